@@ -1,0 +1,59 @@
+#include "config/schema.h"
+
+#include <algorithm>
+
+namespace config {
+namespace {
+
+using namespace std::chrono_literals;
+
+void read_devices(const Value& section, Devices& devices) {
+  section.read({
+      {"include", [&](const Value& value) { devices.include = value.patterns(); }},
+      {"exclude", [&](const Value& value) { devices.exclude = value.patterns(); }},
+      {"netlink", [&](const Value& value) { devices.netlink = value.flag(); }},
+  });
+}
+
+// The keys that a collector has besides its schedule.
+std::vector<Key> own_keys([[maybe_unused]] std::string_view collector, [[maybe_unused]] Settings& settings) {
+  return {};
+}
+
+void read_collector(const Value& section, Schedule& schedule, const std::vector<Key>& own) {
+  std::optional<Duration> interval;
+  std::optional<Duration> min_interval;
+  std::vector<Key> keys{
+      {"enabled", [&](const Value& value) { schedule.enabled = value.flag(); }},
+      {"interval", [&](const Value& value) { interval = value.duration(10ms, 24h); }},
+      {"min_interval", [&](const Value& value) { min_interval = value.duration(0ms, 24h); }},
+  };
+  keys.insert(keys.end(), own.begin(), own.end());
+  section.read(keys);
+  // A bound that the file leaves out gives way to the one that it sets.
+  schedule.interval = interval.value_or(std::max(schedule.interval, min_interval.value_or(0ms)));
+  schedule.min_interval = min_interval.value_or(std::min(schedule.min_interval, schedule.interval));
+  if (schedule.min_interval > schedule.interval) section.refuse("min_interval is longer than interval");
+}
+
+void read_collectors(const Value& section, Settings& settings) {
+  std::vector<Key> keys;
+  keys.reserve(settings.collectors.size());
+  for (auto& entry : settings.collectors) {
+    keys.push_back({entry.first, [&](const Value& value) {
+                      read_collector(value, entry.second, own_keys(entry.first, settings));
+                    }});
+  }
+  section.read(keys);
+}
+
+}  // namespace
+
+void read_settings(const Value& document, Settings& settings) {
+  document.read({
+      {"devices", [&](const Value& value) { read_devices(value, settings.devices); }},
+      {"collectors", [&](const Value& value) { read_collectors(value, settings); }},
+  });
+}
+
+}  // namespace config
