@@ -1,0 +1,37 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string_view>
+#include <vector>
+
+#include "collectors/core/collector.h"
+#include "collectors/core/metric.h"
+#include "config/settings.h"
+
+namespace collectors {
+
+namespace host {
+class Host;
+}
+
+// What a collector is made with.
+struct Environment {
+  std::shared_ptr<host::Host> host;
+  std::function<void()> wake;  // asks for a poll now; any thread may call it while the collector lives
+};
+
+// Sections share no family, so each is rendered by itself: a host's poll does not render the fabric again.
+enum class Section { kHost, kFabric };
+
+// A collector's line in the catalog.
+struct Definition {
+  std::string_view name;
+  std::string_view summary;
+  config::Schedule defaults;
+  Section section;
+  std::unique_ptr<Collector> (*make)(const Environment&);
+  std::vector<Metric> (*metrics)();  // for the reference
+};
+
+}  // namespace collectors

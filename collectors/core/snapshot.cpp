@@ -1,0 +1,53 @@
+#include "collectors/core/snapshot.h"
+
+#include <algorithm>
+#include <limits>
+
+namespace collectors {
+
+Number scaled(std::uint64_t count, std::uint64_t scale) {
+  if (count <= std::numeric_limits<std::uint64_t>::max() / scale) return count * scale;
+  return static_cast<double>(count) * static_cast<double>(scale);
+}
+
+double Sample::as_double() const {
+  return std::visit([](auto number) { return static_cast<double>(number); }, value);
+}
+
+LabelsId Snapshot::labels(LabelsId base, std::initializer_list<Label> more) {
+  // By index, as the vector may move while it grows.
+  for (std::size_t i = 0; i < stored(base).size(); ++i) labels_.push_back(stored(base)[i]);
+  for (const auto& [name, value] : more) {
+    if (value.empty()) continue;
+    labels_.push_back(
+        {name, static_cast<std::uint32_t>(label_text_.size()), static_cast<std::uint32_t>(value.size())});
+    label_text_ += value;
+  }
+  set_ends_.push_back(static_cast<std::uint32_t>(labels_.size()));
+  return static_cast<LabelsId>(set_ends_.size() - 1);
+}
+
+void Snapshot::add(const std::shared_ptr<const OwnedMetric>& metric, LabelsId labels, Number value) {
+  owned_metrics_.push_back(metric);
+  add(metric->get(), labels, value);
+}
+
+void Snapshot::report(Finding finding) {
+  if (std::ranges::find(findings_, finding) == findings_.end()) findings_.push_back(std::move(finding));
+}
+
+std::string_view Snapshot::label(LabelsId labels, std::string_view name) const {
+  std::string_view value;
+  for_each_label(labels, [&](Label label) {
+    if (label.name == name) value = label.value;
+  });
+  return value;
+}
+
+std::span<const Snapshot::StoredLabel> Snapshot::stored(LabelsId labels) const {
+  const auto set = static_cast<std::size_t>(labels);
+  const std::uint32_t begin = set == 0 ? 0 : set_ends_[set - 1];
+  return std::span{labels_}.subspan(begin, set_ends_[set] - begin);
+}
+
+}  // namespace collectors
