@@ -16,7 +16,8 @@ void read_devices(const Value& section, Devices& devices) {
 }
 
 // The keys that a collector has besides its schedule.
-std::vector<Key> own_keys([[maybe_unused]] std::string_view collector, [[maybe_unused]] Settings& settings) {
+std::vector<Key> own_keys(std::string_view collector, Settings& settings) {
+  if (collector == "fabric") return fabric_keys(settings.fabric);
   return {};
 }
 

@@ -8,6 +8,8 @@
 #include <string_view>
 #include <vector>
 
+#include "config/fabric.h"
+
 namespace config {
 
 using Duration = std::chrono::milliseconds;
@@ -39,6 +41,7 @@ struct Schedule {
 struct Settings {
   Paths paths;
   Devices devices;
+  Fabric fabric;
   std::map<std::string, Schedule, std::less<>> collectors;  // has every collector of the catalog
 };
 

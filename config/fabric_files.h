@@ -1,0 +1,28 @@
+#pragma once
+
+#include <charconv>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "config/fabric.h"
+#include "config/text_file.h"
+
+// The files that the fabric's settings name. `name` stands for the text in messages.
+namespace config {
+
+// Lines of `0xGUID "name"`, as infiniband-diags reads them. A GUID's first line counts.
+[[nodiscard]] Parsed<NodeNames> parse_node_names(const std::string& name, std::string_view text);
+
+// One number, written as in opensm.conf. No message shows the text.
+[[nodiscard]] Parsed<std::uint64_t> parse_m_key(const std::string& name, std::string_view text);
+
+template <class T>
+[[nodiscard]] std::optional<T> parse_number(std::string_view digits, int base) {
+  T number{};
+  const auto [end, error] = std::from_chars(digits.begin(), digits.end(), number, base);
+  return error == std::errc{} && end == digits.end() ? std::optional{number} : std::nullopt;
+}
+
+}  // namespace config
