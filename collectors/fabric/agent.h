@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "collectors/fabric/history.h"
+#include "collectors/fabric/topology.h"
+#include "config/fabric.h"
+
+namespace collectors::fabric {
+
+struct AgentPort {
+  std::uint8_t number;
+  bool linked = false;
+  TimePoint last_linked = kNever;
+  std::optional<std::uint64_t> bytes_per_second{};
+  umad::Reading reading{};  // of the present sweep
+  History history{};
+};
+
+// What answers for counters at one LID: a switch for all its ports, or one port of an adapter.
+struct Agent {
+  enum class Status {
+    kUnproven,   // has not been heard at this LID
+    kUp,         // answered the last sweep, and is the node that we take it for
+    kSilent,     // did not answer
+    kMisplaced,  // another node answered at its LID
+  };
+
+  End id;       // port 0 for a switch
+  Lid lid = 0;  // 0 if it cannot be reached
+  Status status = Status::kUnproven;
+  std::optional<umad::Layout> layout{};
+  bool refuses_clears = false;
+  std::vector<AgentPort> ports{};
+};
+
+using Agents = std::vector<Agent>;  // in the order of their ids
+
+// The same on every machine and in every version, so that shards neither overlap nor leave a gap.
+[[nodiscard]] bool owns(config::Shard shard, Guid guid);
+
+// The agents of this shard's nodes, each with what `before` knew of it.
+[[nodiscard]] Agents list_agents(const Topology& topology, Agents before, const config::Fabric& settings,
+                                 TimePoint now);
+
+}  // namespace collectors::fabric
