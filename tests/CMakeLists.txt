@@ -5,3 +5,17 @@ add_library(test_libraries INTERFACE)
 target_link_libraries(test_libraries INTERFACE GTest::gmock_main rapidcheck)
 
 add_subdirectory(unit)
+
+add_library(fake_fabric STATIC fakes/fake_fabric.cpp fakes/fake_node.cpp)
+target_link_libraries(fake_fabric PUBLIC umad)
+target_link_libraries(umad_test PRIVATE fake_fabric)
+target_link_libraries(fabric_test PRIVATE fake_fabric)
+
+add_executable(silent_nodes bench/silent_nodes.cpp)
+target_link_libraries(silent_nodes PRIVATE fabric fake_fabric)
+
+# Preloaded into other people's programs too, which have no sanitizer's runtime.
+add_library(mad_delay MODULE lab/mad_delay.c)
+target_compile_options(mad_delay PRIVATE -Wall -Wextra -fno-sanitize=all)
+target_link_options(mad_delay PRIVATE -fno-sanitize=all)
+target_link_libraries(mad_delay PRIVATE ibumad)

@@ -46,6 +46,7 @@ class FabricCollector final : public Collector {
     connection_.reset();
     return connect(*endpoint, open_).map([&](std::unique_ptr<Connection> connection) {
       connection_ = std::move(connection);
+      port_is_mute_ = false;
       if (std::exchange(port_name_, endpoint->port.name) != endpoint->port.name) {
         topology_ = {};
         agents_ = {};
