@@ -101,13 +101,13 @@ Metric NodeMetrics::define(MetricType type, std::string_view name, std::string_v
 }
 
 const NodeMetrics& switch_metrics() {
-  static const NodeMetrics kMetrics{"switch"};
-  return kMetrics;
+  static const NodeMetrics metrics{"switch"};
+  return metrics;
 }
 
 const NodeMetrics& adapter_metrics() {
-  static const NodeMetrics kMetrics{"hca"};
-  return kMetrics;
+  static const NodeMetrics metrics{"hca"};
+  return metrics;
 }
 
 std::vector<Metric> list_metrics() {

@@ -63,7 +63,7 @@ class Sweep {
       // Whatever was away may be back with other firmware.
       if (agent.status != Status::kUp) agent.layout.reset();
       if (agent.lid == 0) return;
-      const Target target = engines_.counters.add_target(agent.lid);
+      const Target target = engines_.counters.add_target(agent.lid, agent.status == Status::kSilent);
       if (agent.layout) {
         ask_for_counters(target, tag);
       } else {

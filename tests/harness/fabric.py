@@ -28,7 +28,8 @@ class Fabric:
                          "sh", "-c", "env -u LD_PRELOAD; echo READY; read -r _ || true"]
 
     def __enter__(self):
-        self._process = subprocess.Popen(self._command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
+        self._process = subprocess.Popen(self._command, stdin=subprocess.PIPE, stdout=subprocess.PIPE,
+                                         text=True)
         self._env = {}
         for line in self._process.stdout:
             if line == "READY\n":
@@ -85,7 +86,8 @@ class Fabric:
 
     def cable_ends(self):
         """What ibnetdiscover finds."""
-        pattern = (r"(?m)^\w\w +(\d+) +(\d+) 0x\w+ (\w+) (\w+) - \w\w +(\d+) +(\d+) 0x\w+ \( '(.*)' - '(.*)' \)$")
+        end = r"\w\w +(\d+) +(\d+) 0x\w+"
+        pattern = rf"(?m)^{end} (\w+) (\w+) - {end} \( '(.*)' - '(.*)' \)$"
         return {CableEnd(name, port, lid, width + speed, far_name, far_port, far_lid)
                 for lid, port, width, speed, far_lid, far_port, name, far_name
                 in re.findall(pattern, self.run("ibnetdiscover", "--ports"))}
@@ -115,9 +117,9 @@ def exported_cable_ends(metrics):
     """In the form of Fabric.cable_ends."""
     ends = set()
     for kind in ("switch", "hca"):
-        lids = {info.labels["guid"]: info.labels.get("lid") for info in metrics.select(f"infiniband_{kind}_info")}
-        links = {(info.labels["guid"], info.labels["port"]): info.labels.get("width", "") + info.labels.get("speed", "")
-                 for info in metrics.select(f"infiniband_{kind}_port_info")}
+        lids = {node["guid"]: node.get("lid") for _, node, _ in metrics.select(f"infiniband_{kind}_info")}
+        links = {(port["guid"], port["port"]): port.get("width", "") + port.get("speed", "")
+                 for _, port, _ in metrics.select(f"infiniband_{kind}_port_info")}
         for _, end, _ in metrics.select(f"infiniband_{kind}_uplink_info"):
             ends.add(CableEnd(end[kind], end["port"], lids[end["guid"]], links[end["guid"], end["port"]],
                               end["uplink"], end["uplink_port"], end.get("uplink_lid")))

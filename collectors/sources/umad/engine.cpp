@@ -36,8 +36,8 @@ Engine::Engine(std::unique_ptr<Transport> transport, const Sender& sender, const
   std::iota(free_flights_.begin(), free_flights_.end(), 0);
 }
 
-Engine::Target Engine::add_target(Destination destination) {
-  nodes_.push_back({std::move(destination)});
+Engine::Target Engine::add_target(Destination destination, bool was_silent) {
+  nodes_.push_back({std::move(destination), was_silent});
   return static_cast<Target>(nodes_.size() - 1);
 }
 
@@ -188,8 +188,9 @@ void Engine::redirect(Flight& flight, const Address& address) {
 }
 
 void Engine::retry(Flight& flight, Clock::duration pause) {
-  if (++flight.failures > limits_.retries || stopping_) {
-    ++node(flight.target).abandoned;
+  Node& to = node(flight.target);
+  if (++flight.failures > limits_.retries || (to.was_silent && !to.answered) || stopping_) {
+    ++to.abandoned;
     land(flight);
   } else {
     resend_after(flight, pause);

@@ -49,8 +49,9 @@ class Engine {
 
   Engine(std::unique_ptr<Transport> transport, const Sender& sender, const Limits& limits);
 
-  // A node to ask. Targets last until the end of the next run.
-  [[nodiscard]] Target add_target(Destination destination);
+  // A node to ask. Targets last until the end of the next run. One that `was_silent` gets no retry until it
+  // has answered.
+  [[nodiscard]] Target add_target(Destination destination, bool was_silent = false);
   [[nodiscard]] const Destination& destination(Target target) const;
   void ask(Target target, const Query& query);
 
@@ -65,6 +66,7 @@ class Engine {
  private:
   struct Node {
     Destination destination;
+    bool was_silent;
     std::optional<Address> redirect{};  // not kept past the run: the LID may be another node's by then
     std::vector<Query> queries{};
     std::size_t next = 0;

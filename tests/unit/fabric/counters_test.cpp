@@ -191,6 +191,9 @@ TEST_F(Counters, ASilentNodeIsDownAndCostsNoOther) {
   EXPECT_EQ(value("fabric_mad_timeouts_total", {{"purpose", "counters"}}), 3);
   EXPECT_THAT(findings(), HasSubstr("did not give their counters"));
 
+  poll();
+  EXPECT_EQ(value("fabric_mad_timeouts_total", {{"purpose", "counters"}}), 4);  // no retries any more
+
   fabric["leaf2"].silent = false;
   poll();
   EXPECT_EQ(of("leaf2", "up"), 1);
