@@ -32,6 +32,14 @@ struct Definition {
   Section section;
   std::unique_ptr<Collector> (*make)(const Environment&);
   std::vector<Metric> (*metrics)();  // for the reference
+  // Set where the settings themselves call for the collector, which then has no flag and no section in the
+  // file.
+  bool (*is_needed)(const config::Settings&) = nullptr;
+
+  [[nodiscard]] config::Schedule schedule(const config::Settings& settings) const {
+    if (is_needed != nullptr) return {is_needed(settings), defaults.interval, defaults.min_interval};
+    return settings.collectors.find(name)->second;
+  }
 };
 
 }  // namespace collectors

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "collectors/sources/netlink/session.h"
+
+namespace collectors::netlink {
+
+struct DeviceEntry {
+  std::uint32_t index;  // kept across a rename; a re-created device gets a new one
+  std::string name;
+  std::vector<std::uint32_t> ports;
+  std::optional<std::uint64_t> node_guid;
+  std::string firmware_version;
+  std::string protocol;  // of the first port: ib, roce, iw, opa or usnic
+};
+
+[[nodiscard]] Result<std::vector<DeviceEntry>> list_devices(Session& session);
+
+struct PortEntry {
+  std::optional<std::uint8_t> state;
+  std::optional<std::uint8_t> physical_state;
+  std::string netdev;
+};
+
+[[nodiscard]] Result<PortEntry> query_port(Session& session, PortAddress port);
+
+}  // namespace collectors::netlink

@@ -1,0 +1,28 @@
+#include "collectors/sources/sysfs/descriptor_budget.h"
+
+#include <sys/resource.h>
+
+#include <algorithm>
+
+namespace collectors::sysfs {
+
+DescriptorBudget DescriptorBudget::within_process_limit() {
+  constexpr rlim_t kUsualLimit = 1024;
+  constexpr int kReserved = 320;
+  rlimit limit{};
+  ::getrlimit(RLIMIT_NOFILE, &limit);
+  return DescriptorBudget{static_cast<int>(std::min(limit.rlim_cur, kUsualLimit)) - kReserved};
+}
+
+std::shared_ptr<const UniqueFd> DescriptorBudget::keep(UniqueFd file) const {
+  if (left_->fetch_sub(1) <= 0) {
+    left_->fetch_add(1);
+    return nullptr;
+  }
+  return {new UniqueFd{std::move(file)}, [left = left_](const UniqueFd* kept) {
+            delete kept;
+            left->fetch_add(1);
+          }};
+}
+
+}  // namespace collectors::sysfs
