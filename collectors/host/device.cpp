@@ -1,0 +1,44 @@
+#include "collectors/host/device.h"
+
+#include <fmt/core.h>
+
+#include "collectors/core/text.h"
+
+namespace collectors::host {
+
+sysfs::Folder Device::folder(const std::string& relative_path) const {
+  return {identity_.path + '/' + relative_path, budget_};
+}
+
+sysfs::Folder Device::port_folder(std::uint32_t port, const std::string& relative_path) const {
+  return folder(fmt::format("ports/{}/{}", port, relative_path));
+}
+
+LabelsId Device::labels(Snapshot& out) const { return out.labels({{"device", name()}}); }
+
+LabelsId Device::labels(Snapshot& out, const Port& port) const {
+  return out.labels(labels(out), {{"port", std::to_string(port.number)}});
+}
+
+std::string Device::link_name(const Port& port) const { return fmt::format("{}/{}", name(), port.number); }
+
+std::map<std::uint32_t, Port>& Device::ports(TimePoint now) {
+  if (identity_.kernel) {
+    for (const std::uint32_t number : identity_.kernel->ports) add_port(number);
+  } else if (std::exchange(ports_listed_, now) != now && ports_folder_.refresh(now)) {
+    std::erase_if(ports_, [&](const auto& port) { return !ports_folder_.find(std::to_string(port.first)); });
+    for (const sysfs::Entry& entry : ports_folder_.entries()) {
+      if (const auto number = parse_number<std::uint32_t>(entry.name)) add_port(*number);
+    }
+  }
+  return ports_;
+}
+
+void Device::add_port(std::uint32_t number) {
+  if (ports_.contains(number)) return;
+  std::optional<netlink::PortAddress> address;
+  if (identity_.kernel) address = netlink::PortAddress{identity_.kernel->index, number};
+  ports_.emplace(number, Port{number, address, {name(), port_folder(number, "hw_counters"), address}});
+}
+
+}  // namespace collectors::host

@@ -1,0 +1,88 @@
+#include "collectors/host/driver_counters.h"
+
+#include <algorithm>
+#include <limits>
+
+#include "collectors/sources/netlink/counters.h"
+
+namespace collectors::host {
+namespace {
+
+void record(DriverCounter& counter, std::optional<std::uint64_t> raw) {
+  counter.is_readable = raw && *raw != std::numeric_limits<std::uint64_t>::max();  // ionic's "unreadable"
+  if (!raw || !counter.is_readable) {
+    counter.value.reset();
+  } else {
+    counter.value = counter.is_gauge ? raw : counter.filter.admit(*raw, counter.is_narrow);
+  }
+}
+
+}  // namespace
+
+const DriverReading& DriverCounters::read(netlink::Session& session, TimePoint now) {
+  if (reading_.taken < now) {
+    reading_.taken = now;
+    if (!read_netlink(session)) read_sysfs();
+  }
+  return reading_;
+}
+
+void DriverCounters::retry_refused() {
+  netlink_backoff_.retry_now();
+  folder_.retry_refused();
+}
+
+bool DriverCounters::read_netlink(netlink::Session& session) {
+  if (!address_ || !netlink_backoff_.due(reading_.taken)) return false;
+  const auto counters = netlink::read_port_counters(session, *address_);
+  if (!counters || counters->names.empty()) {
+    netlink_backoff_.refused(reading_.taken);
+    return false;
+  }
+  netlink_backoff_.succeeded();
+  use_names(counters->names);
+  for (std::size_t i = 0; i < counters->values.size(); ++i) record(reading_.counters[i], counters->values[i]);
+  return true;
+}
+
+void DriverCounters::read_sysfs() {
+  if (folder_.refresh(reading_.taken)) {
+    file_names_.clear();
+    for (const sysfs::Entry& entry : folder_.entries()) {
+      if (entry.name != "lifespan") file_names_.push_back(entry.name);  // a setting
+    }
+    // On mlx5 only this file renews the kernel's cache; any other read before it costs firmware commands.
+    std::ranges::stable_partition(
+        file_names_, [](const std::string& name) { return name.ends_with("rx_write_requests"); });
+    file_entries_.clear();
+    for (const std::string& name : file_names_) file_entries_.push_back(folder_.find(name).value_or(0));
+  }
+  // With nothing to stand in, the counters that netlink gave before are unreadable, and keep their history.
+  if (file_names_.empty() && address_) {
+    for (DriverCounter& counter : reading_.counters) record(counter, std::nullopt);
+    return;
+  }
+  use_names(file_names_);
+  for (std::size_t i = 0; i < file_entries_.size(); ++i) {
+    record(reading_.counters[i], folder_.number(file_entries_[i], reading_.taken));
+  }
+}
+
+void DriverCounters::use_names(const std::vector<std::string>& names) {
+  if (std::ranges::equal(names, reading_.counters, {}, {}, &DriverCounter::name)) return;
+  const Driver* driver = identify_driver(device_, names);
+  std::vector<DriverCounter> counters;
+  counters.reserve(names.size());
+  for (const std::string& name : names) {
+    const auto known = std::ranges::find(reading_.counters, name, &DriverCounter::name);
+    counters.push_back({.name = name,
+                        .is_gauge = is_listed(driver->gauges, name),
+                        .is_narrow = is_narrow(*driver, name),
+                        .filter = known != reading_.counters.end() ? known->filter : FallFilter{}});
+  }
+  reading_.driver = driver;
+  reading_.counters = std::move(counters);
+  ++reading_.layout;
+}
+
+}  // namespace collectors::host

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+namespace collectors::host {
+
+inline constexpr std::uint64_t kLow32Bits = 0xFFFF'FFFF;
+
+// How far a counter rose between two readings; empty if it fell. A 32-bit counter that falls by more than
+// half its range has wrapped.
+constexpr std::optional<std::uint64_t> rise(std::uint64_t before, std::uint64_t after, bool narrow) {
+  if (after >= before) return after - before;
+  const std::uint64_t around = (after - before) & kLow32Bits;
+  if (narrow && around <= kLow32Bits / 2) return around;
+  return std::nullopt;
+}
+
+// Keeps a driver counter's passing falls from Prometheus, which would take each for a reset and count the
+// whole value again. The kernel's total dips whenever the query of one counter set fails.
+class FallFilter {
+ public:
+  // The value to export, if any.
+  [[nodiscard]] std::optional<std::uint64_t> admit(std::uint64_t raw, bool narrow) {
+    constexpr int kDipsBeforeBelieving = 2;
+    const auto risen = rise(last_.value_or(raw), raw, narrow);
+    if (!risen && dips_++ < kDipsBeforeBelieving) return std::nullopt;
+    total_rise_ += risen.value_or(0);
+    last_ = raw;
+    dips_ = 0;
+    return narrow ? raw & kLow32Bits : raw;  // the kernel adds up parts that wrap separately
+  }
+
+  // Since the first reading, through wraps.
+  [[nodiscard]] std::uint64_t total_rise() const { return total_rise_; }
+
+ private:
+  std::optional<std::uint64_t> last_;
+  std::uint64_t total_rise_ = 0;
+  int dips_ = 0;
+};
+
+}  // namespace collectors::host

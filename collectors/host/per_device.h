@@ -1,0 +1,44 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <vector>
+
+#include "collectors/core/collector.h"
+#include "collectors/host/host.h"
+
+namespace collectors::host {
+
+// One collector's work on one device, and its memory of it. Made outside the device's lane, so its
+// constructor reads nothing.
+class DeviceReader {
+ public:
+  virtual ~DeviceReader() = default;
+  [[nodiscard]] virtual Result<Snapshot> read(Device& device, const Poll& poll) = 0;
+};
+
+// A collector that reads each device by itself, with a reader that lives as long as the device.
+class PerDeviceCollector : public Collector {
+ public:
+  enum class Needs { kAnyDevice, kNetlink };
+  using MakeReader = std::function<std::shared_ptr<DeviceReader>(const Device&)>;
+
+  PerDeviceCollector(std::shared_ptr<Host> host, Needs needs, MakeReader make_reader)
+      : host_{std::move(host)}, needs_{needs}, make_reader_{std::move(make_reader)} {}
+
+  [[nodiscard]] Result<std::vector<Part>> plan(const Poll& poll) final;
+
+ protected:
+  // Series and findings that belong to no device. Runs in the collector's lane, also when there are no
+  // devices.
+  virtual void describe_host(const Listing& /*listing*/, const Poll& /*poll*/, Snapshot& /*out*/) {}
+
+ private:
+  std::shared_ptr<Host> host_;
+  Needs needs_;
+  MakeReader make_reader_;
+  std::map<std::shared_ptr<Device>, std::shared_ptr<DeviceReader>> readers_;
+};
+
+}  // namespace collectors::host

@@ -1,0 +1,119 @@
+#include "collectors/ports/collector.h"
+
+#include "collectors/host/counter_metrics.h"
+#include "collectors/host/per_device.h"
+#include "collectors/ports/adapter.h"
+#include "collectors/ports/link.h"
+#include "collectors/ports/metrics.h"
+#include "collectors/ports/port_counters.h"
+
+namespace collectors::ports {
+namespace {
+
+using namespace std::chrono_literals;
+
+class Reader final : public host::DeviceReader {
+ public:
+  Result<Snapshot> read(host::Device& device, const Poll& poll) override {
+    Snapshot out;
+    describe_adapter(device, poll.now, out);
+    netlink::Session session = device.session();
+    for (auto& [number, port] : device.ports(poll.now)) {
+      PortState& state = ports_.try_emplace(number, device, number).first->second;
+      if (state.link.read(device, port, adapter_, session, poll.now, out)) {
+        state.counters.retry_refused();
+        port.driver_counters.retry_refused();
+      }
+      state.counters.read(device, port, session, poll.now, out);
+      if (!state.counters.has_standard_counters()) explain_missing_counters(device, port, poll.now, out);
+    }
+    return out;
+  }
+
+ private:
+  struct PortState {
+    PortState(const host::Device& device, std::uint32_t port) : link{device, port}, counters{device, port} {}
+    Link link;
+    PortCounters counters;
+  };
+
+  void describe_adapter(const host::Device& device, TimePoint now, Snapshot& out) {
+    if (now >= adapter_read_ + 1min) {
+      adapter_ = read_adapter(device.identity());
+      adapter_read_ = now;
+    }
+    out.add(kDeviceInfo,
+            out.labels(device.labels(out), {{"node_guid", adapter_.node_guid},
+                                            {"firmware_version", adapter_.firmware_version},
+                                            {"board_id", adapter_.board_id},
+                                            {"hca_type", adapter_.hca_type},
+                                            {"pci_addr", adapter_.pci_address}}),
+            1);
+  }
+
+  // Many drivers have no counters/. But a port that lacks hw_counters/ too, though it has counters, is being
+  // seen through a sysfs of another network namespace.
+  void explain_missing_counters(const host::Device& device, const host::Port& port, TimePoint now,
+                                Snapshot& out) {
+    const bool has_driver_counters = !port.driver_counters.last().counters.empty();
+    const bool should_have_some = has_driver_counters || device.name().starts_with("mlx");
+    if (!should_have_some || shows_counters_) return;
+    sysfs::Folder folder = device.port_folder(port.number, "");
+    folder.refresh(now);
+    shows_counters_ = folder.find("hw_counters").has_value();
+    if (shows_counters_) return;
+    out.report({Finding::Level::kWarning, device.name(),
+                "sysfs has no counters/ or hw_counters/, as when it is mounted outside the host's network "
+                "namespace; the standard counters are missing",
+                "run in the host's network namespace (hostNetwork: true), with the host's /sys"});
+  }
+
+  Adapter adapter_;
+  TimePoint adapter_read_ = kNever;
+  bool shows_counters_ = false;
+  std::map<std::uint32_t, PortState> ports_;
+};
+
+class PortsCollector final : public host::PerDeviceCollector {
+ public:
+  explicit PortsCollector(const Environment& environment)
+      : PerDeviceCollector{environment.host, Needs::kAnyDevice,
+                           [](const host::Device&) { return std::make_shared<Reader>(); }} {}
+
+ private:
+  void describe_host(const host::Listing& listing, const Poll& /*poll*/, Snapshot& out) override {
+    out.add(kDevices, LabelsId::kNone, listing.devices.size());
+  }
+};
+
+std::unique_ptr<Collector> make(const Environment& environment) {
+  return std::make_unique<PortsCollector>(environment);
+}
+
+std::vector<Metric> metrics() {
+  return {counter("rdma_<name>_total", "device, port", "Every standard counter, in its own unit."),
+          kReceivedBytes,
+          kTransmittedBytes,
+          kSaturated,
+          host::kUnreadable,
+          kState,
+          kPhysicalState,
+          kRate,
+          kWidth,
+          kPortInfo,
+          kDeviceInfo,
+          kDevices};
+}
+
+}  // namespace
+
+constexpr Definition kCollector{
+    .name = "ports",
+    .summary = "devices, port state and rate, and the standard counters",
+    .defaults = {.enabled = true, .interval = 30s, .min_interval = 1s},
+    .section = Section::kHost,
+    .make = make,
+    .metrics = metrics,
+};
+
+}  // namespace collectors::ports
