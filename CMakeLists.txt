@@ -29,6 +29,7 @@ include(cmake/component.cmake)
 
 add_subdirectory(config)
 add_subdirectory(collectors)
+add_subdirectory(exporter)
 if(BUILD_TESTING)
   enable_testing()
   add_subdirectory(tests)

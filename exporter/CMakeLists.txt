@@ -1,0 +1,14 @@
+add_component(text text)
+add_component(log log text spdlog::spdlog)
+add_component(registry registry core log)
+add_component(scheduler scheduler registry)
+add_component(exposition exposition registry sysfs PkgConfig::isal PkgConfig::prometheus ZLIB::ZLIB)
+add_component(http http sysfs civetweb)
+add_component(exporter . catalog scheduler exposition http CLI11::CLI11)
+set_source_files_properties(exposition/own_metrics.cpp PROPERTIES COMPILE_DEFINITIONS
+                                                                  RDMA_EXPORTER_VERSION="${PROJECT_VERSION}")
+set_source_files_properties(flags.cpp PROPERTIES COMPILE_OPTIONS -Os) # runs once, and CLI11 is large
+
+add_executable(rdma-exporter main.cpp)
+target_link_libraries(rdma-exporter PRIVATE exporter)
+set_target_properties(rdma-exporter PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -1,0 +1,18 @@
+#include "exporter/http/listen_address.h"
+
+#include "collectors/core/text.h"
+
+namespace exporter::http {
+
+std::optional<ListenAddress> parse_listen_address(std::string_view text) {
+  const auto colon = text.rfind(':');
+  if (colon == std::string_view::npos) return std::nullopt;
+  const auto host = text.substr(0, colon);
+  const auto port = collectors::parse_number<std::uint16_t>(text.substr(colon + 1));
+  const bool bracketed = host.starts_with('[') && host.ends_with(']');
+  if (!port || host.find_first_of(bracketed ? ", +" : ", +:[]") != std::string_view::npos)
+    return std::nullopt;
+  return ListenAddress{std::string{host == "[::]" ? "" : host}, *port};
+}
+
+}  // namespace exporter::http

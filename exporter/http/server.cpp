@@ -1,0 +1,167 @@
+#include "exporter/http/server.h"
+
+#include <civetweb.h>
+#include <fmt/format.h>
+#include <strings.h>
+#include <sys/socket.h>
+
+#include <array>
+#include <cstring>
+#include <span>
+
+#include "collectors/core/unique_fd.h"
+
+namespace exporter::http {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+constexpr std::size_t kThreads = 32;
+constexpr std::size_t kSmallPiece = 32 << 10;  // joined to its neighbours, to save packets
+
+std::string civetweb_ports(const std::vector<ListenAddress>& addresses) {
+  const bool has_ipv6 = mg_check_feature(MG_FEATURES_IPV6) != 0 &&
+                        collectors::UniqueFd{::socket(AF_INET6, SOCK_STREAM | SOCK_CLOEXEC, 0)};
+  std::vector<std::string> ports;
+  ports.reserve(addresses.size());
+  for (const auto& [host, port] : addresses) {
+    ports.push_back(fmt::format("{}{}", !host.empty() ? host + ':' : has_ipv6 ? "+" : "", port));
+  }
+  return fmt::format("{}", fmt::join(ports, ","));
+}
+
+std::vector<std::string> query_values(const char* query, const char* name) {
+  std::string text = query != nullptr ? query : "";
+  std::array<mg_header, MG_MAX_HEADERS> fields{};
+  const int count = mg_split_form_urlencoded(text.data(), fields.data(), fields.size());
+  std::vector<std::string> values;
+  for (const mg_header& field : std::span{fields}.first(std::max(count, 0))) {
+    if (std::strcmp(field.name, name) == 0) values.emplace_back(field.value != nullptr ? field.value : "");
+  }
+  return values;
+}
+
+std::string head_of(const mg_connection* connection, const Response& response, bool keep_alive) {
+  std::size_t size = 0;
+  for (const auto& piece : response.body) size += piece->size();
+  std::string head = fmt::format(
+      "HTTP/1.1 {} {}\r\nContent-Length: {}\r\nConnection: {}\r\nX-Content-Type-Options: nosniff\r\n",
+      response.status, mg_get_response_code_text(connection, response.status), size,
+      keep_alive ? "keep-alive" : "close");
+  for (const auto& [name, value] : response.headers) head += fmt::format("{}: {}\r\n", name, value);
+  return head + "\r\n";
+}
+
+bool wants_keep_alive(const mg_connection* connection) {
+  const char* wish = mg_get_header(connection, "Connection");
+  if (wish != nullptr) return ::strcasecmp(wish, "keep-alive") == 0;
+  return std::strcmp(mg_get_request_info(connection)->http_version, "1.1") == 0;
+}
+
+}  // namespace
+
+Server::Server(Handler handler) : handler_{std::move(handler)}, doorman_{kThreads} { mg_init_library(0); }
+
+Server::~Server() {
+  if (context_ != nullptr) mg_stop(context_);
+  mg_exit_library();
+}
+
+collectors::Result<std::vector<ListenAddress>> Server::listen(std::vector<ListenAddress> addresses) {
+  mg_callbacks callbacks{};
+  callbacks.begin_request = [](mg_connection* connection) { return of(connection).answer(connection); };
+  callbacks.init_connection = [](const mg_connection* connection, void**) {
+    of(connection).doorman_.arrive();
+    return 0;
+  };
+  callbacks.connection_close = [](const mg_connection* connection) { of(connection).doorman_.leave(); };
+  callbacks.log_message = [](const mg_connection* connection, const char* message) {
+    Server& server = of(connection);
+    const std::scoped_lock lock{server.complaint_mutex_};
+    if (server.first_complaint_.empty()) server.first_complaint_ = message;
+    return 1;  // what a client does wrong is not worth a log line
+  };
+
+  const std::string ports = civetweb_ports(addresses);
+  const std::string threads = std::to_string(kThreads);
+  // clang-format off
+  auto options = std::to_array<const char*>({
+      "listening_ports", ports.c_str(),
+      "num_threads", threads.c_str(),
+      "connection_queue", "1",  // the rest wait in the kernel
+      "listen_backlog", "1024",
+      "max_request_size", "8192",
+      "request_timeout_ms", "5000",
+      "enable_keep_alive", "yes",
+      "keep_alive_timeout_ms", "130000",  // past the longest usual scrape interval
+      "tcp_nodelay", "1",
+      nullptr});
+  // clang-format on
+  context_ = mg_start(&callbacks, this, options.data());
+  if (context_ == nullptr) return collectors::failed(first_complaint_);
+
+  std::vector<mg_server_port> bound(addresses.size());
+  mg_get_server_ports(context_, static_cast<int>(bound.size()), bound.data());
+  for (std::size_t i = 0; i < bound.size(); ++i)
+    addresses[i].port = static_cast<std::uint16_t>(bound[i].port);
+  return addresses;
+}
+
+Server& Server::of(const mg_connection* connection) {
+  return *static_cast<Server*>(mg_get_user_data(mg_get_context(connection)));
+}
+
+int Server::answer(mg_connection* connection) {
+  const mg_request_info& info = *mg_get_request_info(connection);
+  doorman_.begin_work(info.remote_port);
+  const std::string_view method = info.request_method;
+  const Request request{
+      .path = info.local_uri,
+      .peer = info.remote_addr,
+      .header =
+          [&](const char* name) {
+            const char* value = mg_get_header(connection, name);
+            return std::string_view{value != nullptr ? value : ""};
+          },
+      .values = [&](const char* name) { return query_values(info.query_string, name); },
+  };
+  Response response;
+  if (method != "GET" && method != "HEAD") {
+    response = Response::text(405, "Only GET and HEAD are served.\n");
+    response.headers.emplace_back("Allow", "GET, HEAD");
+  } else if (info.content_length > 0 || !request.header("Transfer-Encoding").empty()) {
+    response = Response::text(413, "A request has no body.\n");
+  } else {
+    response = handler_(request);
+  }
+  doorman_.end_work();
+  if (!send(connection, response, method != "HEAD")) {
+    mg_disable_connection_keep_alive(connection);
+  } else if (method == "GET") {
+    response.on_delivered();
+  }
+  return response.status;
+}
+
+bool Server::send(mg_connection* connection, const Response& response, bool with_body) {
+  const bool keep_alive = response.status < 400 && wants_keep_alive(connection) && !doorman_.is_crowded();
+  if (!keep_alive) mg_disable_connection_keep_alive(connection);
+
+  // CivetWeb's timeout bounds one write, not a response.
+  const auto deadline = Clock::now() + response.time_to_send;
+  const auto write = [&](const std::string& bytes) {
+    return Clock::now() < deadline &&
+           mg_write(connection, bytes.data(), bytes.size()) == static_cast<int>(bytes.size());
+  };
+  std::string pending = head_of(connection, response, keep_alive);
+  if (!with_body) return write(pending);
+  for (const auto& piece : response.body) {
+    const bool is_small = piece->size() < kSmallPiece;
+    if (is_small) pending += *piece;
+    if ((!is_small || pending.size() >= 4 * kSmallPiece) && !write(std::exchange(pending, {}))) return false;
+    if (!is_small && !write(*piece)) return false;
+  }
+  return write(pending);
+}
+
+}  // namespace exporter::http

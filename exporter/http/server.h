@@ -1,0 +1,40 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "collectors/core/result.h"
+#include "exporter/http/doorman.h"
+#include "exporter/http/listen_address.h"
+#include "exporter/http/message.h"
+
+struct mg_connection;
+struct mg_context;
+
+namespace exporter::http {
+
+// HTTP on CivetWeb, for GET and HEAD.
+class Server {
+ public:
+  explicit Server(Handler handler);
+  Server(const Server&) = delete;
+  Server& operator=(const Server&) = delete;
+  ~Server();
+
+  // Returns the addresses with their real ports, for those that asked for port 0.
+  [[nodiscard]] collectors::Result<std::vector<ListenAddress>> listen(std::vector<ListenAddress> addresses);
+
+ private:
+  [[nodiscard]] static Server& of(const mg_connection* connection);
+  int answer(mg_connection* connection);
+  [[nodiscard]] bool send(mg_connection* connection, const Response& response, bool with_body);
+
+  Handler handler_;
+  Doorman doorman_;
+  std::mutex complaint_mutex_;
+  std::string first_complaint_;  // CivetWeb's, which tells why it could not start
+  mg_context* context_ = nullptr;
+};
+
+}  // namespace exporter::http

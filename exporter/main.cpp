@@ -1,0 +1,68 @@
+#include <fmt/core.h>
+#include <malloc.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <cstdlib>
+
+#include "exporter/daemon.h"
+#include "exporter/flags.h"
+#include "exporter/pipeline.h"
+#include "exporter/text/escape.h"
+
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/lsan_interface.h>
+#endif
+
+namespace exporter {
+namespace {
+
+// Skips the destructors, which would wait for a hung read and for CivetWeb's threads to wake.
+[[noreturn]] void end_process(Pipeline& pipeline, int status) {
+  pipeline.scheduler.stop(std::chrono::seconds{1});
+  if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) status = kExitFailure;
+#ifdef __SANITIZE_ADDRESS__
+  __lsan_do_leak_check();
+#endif
+  std::_Exit(status);
+}
+
+int print_metrics(Pipeline& pipeline, const Report& report) {
+  for (const auto& piece :
+       pipeline.exposition.render(report, pipeline.own_metrics.health(report), Encoding::kPlain)) {
+    if (std::fwrite(piece->data(), 1, piece->size(), stdout) != piece->size()) return kExitFailure;
+  }
+  return std::ranges::all_of(report.collectors, &CollectorReport::success) ? 0 : kExitFailure;
+}
+
+int run(const Flags& flags) {
+  if (flags.command == Command::kServe) Daemon::hold_signals();
+  auto settings = flags.load_settings();
+  if (!settings) {
+    fmt::print(stderr, "{}\n", printable(settings.error()));
+    return kExitBadInput;
+  }
+  if (flags.command == Command::kCheckConfig) {
+    fmt::print("{}: ok\n",
+               flags.config_file.empty() ? "no --config.file; the defaults" : printable(flags.config_file));
+    return 0;
+  }
+
+  const Log log{flags.log_level, flags.log_format};
+  if (flags.command == Command::kOnce) {
+    Pipeline pipeline{log, collectors::Purpose::kOnce};
+    end_process(pipeline, print_metrics(pipeline, pipeline.poll_once(std::move(*settings))));
+  }
+  Pipeline pipeline{log, collectors::Purpose::kServe};
+  Daemon daemon{flags, log, pipeline};
+  end_process(pipeline, daemon.run(std::move(*settings)));
+}
+
+}  // namespace
+}  // namespace exporter
+
+int main(int argc, char** argv) {
+  ::mallopt(M_ARENA_MAX, 1);  // the threads take turns, and an arena each would keep its own free memory
+  const auto flags = exporter::parse_flags(argc, argv);
+  return flags ? exporter::run(*flags) : flags.error();
+}

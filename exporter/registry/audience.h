@@ -1,0 +1,28 @@
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "collectors/core/time.h"
+
+namespace exporter {
+
+// Who scrapes a collector, and when. A new counter must show 0 to every Prometheus of a pair before it rises,
+// and a passing curl must not stand in for them.
+class Audience {
+ public:
+  void record(const std::string& scraper, collectors::TimePoint scraped);
+  // What was published by this moment has reached every regular scraper; while there is none, any scraper.
+  [[nodiscard]] collectors::TimePoint reached_all(collectors::TimePoint now) const;
+
+ private:
+  struct Scraper {
+    collectors::TimePoint last = collectors::kNever;
+    collectors::TimePoint regular_until = collectors::kNever;
+  };
+
+  std::map<std::string, Scraper> scrapers_;
+  collectors::TimePoint latest_ = collectors::kNever;
+};
+
+}  // namespace exporter

@@ -1,0 +1,266 @@
+#include "exporter/scheduler/scheduler.h"
+
+#include <algorithm>
+#include <exception>
+
+namespace exporter {
+namespace {
+
+using collectors::Clock;
+using collectors::Definition;
+using collectors::Part;
+using collectors::Poll;
+using collectors::Result;
+using collectors::TimePoint;
+using namespace std::chrono_literals;
+
+template <class Work>
+auto without_throwing(const Work& work, const Poll& poll) -> decltype(work(poll)) {
+  try {
+    return work(poll);
+  } catch (const std::exception& error) {
+    return collectors::failed(error.what());
+  }
+}
+
+}  // namespace
+
+Scheduler::Scheduler(Options options, Registry& registry)
+    : options_{std::move(options)}, registry_{registry}, timer_{[this] { keep_time(); }} {}
+
+Scheduler::~Scheduler() { stop(0s); }
+
+void Scheduler::configure(config::Settings settings) {
+  const std::scoped_lock lock{mutex_};
+  settings_ = std::make_shared<const config::Settings>(std::move(settings));
+  const std::vector<SlotPtr> before = std::exchange(slots_, {});
+  for (const Definition* definition : options_.catalog) {
+    const config::Schedule schedule = definition->schedule(*settings_);
+    const auto known = std::ranges::find(before, definition, &Slot::definition);
+    if (schedule.enabled) {
+      slots_.push_back(known != before.end() ? *known : enable(definition));
+      slots_.back()->schedule = schedule;
+      slots_.back()->woken = true;
+    } else if (known != before.end()) {
+      disable(*known);
+      registry_.set_enabled(definition, false);
+    }
+  }
+  timer_called_.notify_one();
+}
+
+void Scheduler::refresh(const Selection& selection, Duration patience) {
+  std::unique_lock lock{mutex_};
+  const TimePoint start = Clock::now();
+  for (const SlotPtr& slot : slots_) {
+    const bool may_poll =
+        start >= next_poll(*slot) || (options_.purpose == collectors::Purpose::kServe &&
+                                      start >= slot->cadence.after(slot->schedule.min_interval));
+    if (may_poll && slot->awaited.empty() && is_selected(selection, *slot->definition))
+      start_poll(slot, start);
+  }
+  const auto is_waiting = [&] {
+    return std::ranges::any_of(slots_, [&](const SlotPtr& slot) {
+      return !slot->awaited.empty() && is_selected(selection, *slot->definition);
+    });
+  };
+  // The scrape supervises its own polls, which saves waking the timer for those that end at once.
+  ++waiting_scrapes_;
+  while (is_waiting()) {
+    if (poll_ended_.wait_for(lock, Workers::kStuckAfter, [&] { return !is_waiting(); })) break;
+    const TimePoint now = Clock::now();
+    const bool out_of_patience = now >= start + patience;
+    supervise(now, out_of_patience ? patience / 2 : options_.hung_after);
+    if (out_of_patience) break;
+  }
+  --waiting_scrapes_;
+  if (next_duty(Clock::now()) < timer_sleeps_until_) timer_called_.notify_one();
+}
+
+bool Scheduler::stop(Duration patience) {
+  {
+    const std::scoped_lock lock{mutex_};
+    stopping_ = true;
+    for (const SlotPtr& slot : std::exchange(slots_, {})) disable(slot);
+    timer_called_.notify_one();
+  }
+  return workers_.finish(patience);
+}
+
+void Scheduler::keep_time() {
+  std::unique_lock lock{mutex_};
+  while (!stopping_) {
+    const TimePoint now = Clock::now();
+    supervise(now, waiting_scrapes_ == 0 ? options_.slow_after : options_.hung_after);
+    for (const SlotPtr& slot : slots_) {
+      if (slot->awaited.empty() && now >= next_poll(*slot)) start_poll(slot, now);
+    }
+    timer_sleeps_until_ = next_duty(now);
+    timer_called_.wait_until(lock, timer_sleeps_until_);
+  }
+}
+
+void Scheduler::wake(const Definition* definition) {
+  const std::scoped_lock lock{mutex_};
+  const auto slot = std::ranges::find(slots_, definition, &Slot::definition);
+  if (slot != slots_.end()) (*slot)->woken = true;
+  timer_called_.notify_one();
+}
+
+Scheduler::SlotPtr Scheduler::enable(const Definition* definition) {
+  auto slot = std::make_shared<Slot>();
+  slot->definition = definition;
+  slot->collector = definition->make({options_.host, [this, definition] { wake(definition); }});
+  slot->planning = std::make_shared<Task>(Task{{definition, ++last_serial_, ""}, slot->collector.get()});
+  registry_.set_enabled(definition, true);
+  return slot;
+}
+
+void Scheduler::disable(const SlotPtr& slot) {
+  slot->stop.request_stop();
+  poll_ended_.notify_all();
+  // A collector's destructor may wait for a thread of its own, so a worker runs it.
+  workers_.submit(slot->planning->lane, [collector = std::move(slot->collector)] {});
+}
+
+TimePoint Scheduler::next_poll(const Slot& slot) const {
+  const bool has_polled = slot.cadence.started() != collectors::kNever;
+  if (options_.purpose == collectors::Purpose::kOnce && has_polled) return TimePoint::max();
+  return slot.cadence.after(slot.woken ? Duration::zero() : slot.schedule.interval);
+}
+
+TimePoint Scheduler::next_duty(TimePoint now) const {
+  TimePoint next = now + (reads_.empty() ? 1h : std::min<Duration>(options_.hung_after / 4, 1s));
+  for (const SlotPtr& slot : slots_) {
+    next = std::min(next, slot->awaited.empty() ? next_poll(*slot) : now + Workers::kStuckAfter);
+  }
+  return next;
+}
+
+// Runs `work` on a worker, and then gives its result to `then` with the mutex held.
+template <class Work, class Then>
+void Scheduler::submit(const SlotPtr& slot, const TaskPtr& task, TimePoint polled, Work work, Then then) {
+  task->in_flight = true;
+  const auto ahead = reads_.find(task->lane);
+  if (ahead != reads_.end() && ahead->second.is_slow) {
+    registry_.mark_slow(task->id);
+  } else {
+    slot->awaited.insert(task);
+  }
+  workers_.submit(task->lane, [=, this, work = std::move(work), then = std::move(then)] {
+    std::unique_lock lock{mutex_};
+    if (slot->stop.stop_requested()) return;
+    const auto settings = settings_;
+    const Poll poll{*settings,
+                    polled,
+                    registry_.served(task->id),
+                    options_.purpose,
+                    slot->stop.get_token(),
+                    [&](std::string_view text) {
+                      options_.progress(text);
+                      const std::scoped_lock relock{mutex_};
+                      reads_[task->lane].last_sign_of_life = Clock::now();
+                    }};
+    task->cadence.start(Clock::now());
+    reads_[task->lane] = {task->cadence.started()};
+    lock.unlock();
+    auto result = without_throwing(work, poll);
+    lock.lock();
+    reads_.erase(task->lane);
+    if (slot->stop.stop_requested()) return;
+    const Duration took = Clock::now() - task->cadence.started();
+    then(std::move(result));
+    finish(*slot, task, took);
+  });
+}
+
+void Scheduler::start_poll(const SlotPtr& slot, TimePoint now) {
+  slot->cadence.start(now);
+  slot->woken = false;
+  slot->busy = {};
+  if (slot->planning->in_flight) return;
+  submit(
+      slot, slot->planning, now,
+      [collector = slot->collector](const Poll& poll) { return collector->plan(poll); },
+      [this, slot, now](Result<std::vector<Part>> parts) {
+        if (parts) {
+          registry_.remove(slot->planning->id);
+        } else {
+          registry_.publish(slot->planning->id, tl::unexpected{parts.error()}, now);
+        }
+        start_parts(slot, std::move(parts).value_or(std::vector<Part>{}), now);
+      });
+}
+
+void Scheduler::start_parts(const SlotPtr& slot, std::vector<Part> parts, TimePoint polled) {
+  auto unlisted = std::exchange(slot->parts, {});
+  const TimePoint now = Clock::now();
+  for (Part& part : parts) {
+    const std::pair key{part.device, part.lane};
+    if (auto known = unlisted.extract(key)) slot->parts.insert(std::move(known));
+    TaskPtr& task = slot->parts[key];
+    if (!task)
+      task = std::make_shared<Task>(Task{{slot->definition, ++last_serial_, part.device}, part.lane});
+    if (task->in_flight || now < task->cadence.after(0s)) continue;
+    submit(slot, task, polled, std::move(part.read),
+           [this, slot, task, polled](Result<collectors::Snapshot> outcome) {
+             const auto listed = slot->parts.find({task->id.device, task->lane});
+             if (listed != slot->parts.end() && listed->second == task)
+               registry_.publish(task->id, std::move(outcome), polled);
+           });
+  }
+  for (const auto& [key, task] : unlisted) registry_.remove(task->id);
+}
+
+void Scheduler::finish(Slot& slot, const TaskPtr& task, Duration took) {
+  task->in_flight = false;
+  const bool was_awaited = slot.awaited.contains(task);
+  // A slow read is no longer part of its poll, so it rests by itself. One stall alone earns no rest.
+  task->cadence.end(was_awaited ? 0s : std::min({took, task->last_took, options_.hung_after}));
+  task->last_took = took;
+  if (was_awaited) {
+    slot.busy += took;
+    stop_awaiting(slot, task);
+    return;
+  }
+  registry_.conclude_poll(slot.definition, took);
+  timer_called_.notify_one();  // it may have started parts that no scrape supervises
+}
+
+void Scheduler::stop_awaiting(Slot& slot, const TaskPtr& task) {
+  if (slot.awaited.erase(task) == 0 || !slot.awaited.empty()) return;
+  const Duration busy =
+      std::min({slot.busy, Clock::now() - slot.cadence.started(), options_.hung_after});  // parts can overlap
+  slot.cadence.end(busy);
+  registry_.conclude_poll(slot.definition, busy);
+  // A scrape of some collectors only notices within kStuckAfter.
+  if (std::ranges::all_of(slots_, [](const SlotPtr& other) { return other->awaited.empty(); }))
+    poll_ended_.notify_all();
+}
+
+void Scheduler::supervise(TimePoint now, Duration slow_after) {
+  for (auto& [lane, read] : reads_) {
+    const Duration silent = now - read.last_sign_of_life;
+    const bool has_hung = silent >= options_.hung_after;
+    if (!has_hung && (read.is_slow || silent < slow_after)) continue;
+    read.is_slow = true;
+    give_up_on(lane, has_hung);
+  }
+  workers_.relieve_stuck();
+}
+
+void Scheduler::give_up_on(const void* lane, bool has_hung) {
+  for (const SlotPtr& slot : slots_) {
+    const auto give_up = [&](const TaskPtr& task) {
+      if (task->lane != lane || !task->in_flight) return;
+      has_hung ? registry_.mark_hung(task->id) : registry_.mark_slow(task->id);
+      stop_awaiting(*slot, task);
+    };
+    for (const auto& [key, task] : slot->parts) give_up(task);
+    give_up(slot->planning);
+    if (has_hung && slot->planning->in_flight && slot->planning->lane == lane)
+      start_parts(slot, {}, collectors::kNever);
+  }
+}
+
+}  // namespace exporter
