@@ -31,9 +31,9 @@ Clears History::commit(const umad::Reading& reading, TimePoint now, TimePoint se
   outside_clears_ += clears.outside.count();
   cleared_by_us_ &= ~reading.present;
 
+  release_served(reading, now, served);
   std::erase_if(watches_, [&](const Watch& watch) {
-    if (watch.cleared_at) return served >= *watch.cleared_at;
-    return reading.present[watch.counter] && !reading.nearly_full[watch.counter];
+    return !watch.held && reading.present[watch.counter] && !reading.nearly_full[watch.counter];
   });
   start_watches(reading, now);
 
@@ -41,7 +41,7 @@ Clears History::commit(const umad::Reading& reading, TimePoint now, TimePoint se
   saturated_ = reading.full;
   for (Watch& watch : watches_) {
     if (!reading.present[watch.counter]) continue;
-    if (watch.cleared_at) saturated_[watch.counter] = watch.full_at_clear;
+    if (watch.held) saturated_[watch.counter] = watch.held->full;
     shown_[watch.counter] = watch.saturation.admit(saturated_[watch.counter], now);
   }
   for (std::size_t counter = 0; counter < umad::kCounters; ++counter) {
@@ -50,6 +50,20 @@ Clears History::commit(const umad::Reading& reading, TimePoint now, TimePoint se
   known_ |= reading.present;
   if (reading.present.any()) read_at_ = now;
   return clears;
+}
+
+// Prometheus knows a clear by the fall, so a low value is held until it is served too. If the counter is
+// already past its old value, that is the reading from just after the clear. One that is full again is
+// unknown anyway.
+void History::release_served(const umad::Reading& reading, TimePoint now, TimePoint served) {
+  for (Watch& watch : watches_) {
+    if (!watch.held || served < watch.since || !reading.present[watch.counter]) continue;
+    const std::uint64_t value = reading.values[watch.counter];
+    const std::optional<std::uint64_t> low = value < watch.held->value ? value : watch.after_clear;
+    watch.held = low && !reading.full[watch.counter] ? std::optional{Held{*low, false}} : std::nullopt;
+    watch.after_clear.reset();
+    watch.since = now;
+  }
 }
 
 void History::start_watches(const umad::Reading& reading, TimePoint now) {
@@ -67,7 +81,7 @@ void History::start_watches(const umad::Reading& reading, TimePoint now) {
 
 CounterSet History::due_for_clearing(const umad::Reading& reading, TimePoint served) const {
   CounterSet due;
-  for (const Watch& watch : watches_) due[watch.counter] = !watch.cleared_at && served >= watch.since;
+  for (const Watch& watch : watches_) due[watch.counter] = !watch.held && served >= watch.since;
   return due & reading.nearly_full;
 }
 
@@ -75,15 +89,27 @@ void History::note_clearing(CounterSet counters, TimePoint now) {
   cleared_by_us_ |= counters;
   for (Watch& watch : watches_) {
     if (!counters[watch.counter]) continue;
-    watch.cleared_at = now;
-    watch.value_at_clear = values_[watch.counter];
-    watch.full_at_clear = saturated_[watch.counter];
+    watch.since = now;
+    watch.held = Held{values_[watch.counter], saturated_[watch.counter]};
   }
+}
+
+CounterSet History::confirm_clearing(const umad::Reading& reading) {
+  CounterSet cleared;
+  for (Watch& watch : watches_) {
+    const std::uint64_t value = reading.values[watch.counter];
+    if (!cleared_by_us_[watch.counter] || !reading.present[watch.counter] || value >= values_[watch.counter])
+      continue;
+    watch.after_clear = values_[watch.counter] = value;
+    cleared.set(watch.counter);
+  }
+  cleared_by_us_ &= ~cleared;
+  return cleared;
 }
 
 std::uint64_t History::value(std::size_t counter) const {
   const auto watch = std::ranges::find(watches_, counter, &Watch::counter);
-  return watch != watches_.end() && watch->cleared_at ? watch->value_at_clear : values_[counter];
+  return watch != watches_.end() && watch->held ? watch->held->value : values_[counter];
 }
 
 }  // namespace collectors::fabric

@@ -36,6 +36,8 @@ class History {
   [[nodiscard]] CounterSet due_for_clearing(const umad::Reading& reading, TimePoint served) const;
   // The values just committed stay on show until they have been served, so that no count is lost with them.
   void note_clearing(CounterSet counters, TimePoint now);
+  // Takes the reading that follows the Set, and tells which counters it shows to be cleared.
+  CounterSet confirm_clearing(const umad::Reading& reading);
 
   [[nodiscard]] CounterSet shown() const { return shown_; }
   [[nodiscard]] CounterSet saturated() const { return saturated_; }
@@ -43,16 +45,22 @@ class History {
   [[nodiscard]] std::uint64_t outside_clears() const { return outside_clears_; }
 
  private:
-  // Kept only for a counter that is nearly full: a fabric has too many counters to keep this for each.
-  struct Watch {
-    std::size_t counter;
-    TimePoint since;
-    Saturation saturation{};
-    std::optional<TimePoint> cleared_at{};
-    std::uint64_t value_at_clear = 0;
-    bool full_at_clear = false;
+  struct Held {
+    std::uint64_t value;
+    bool full;
   };
 
+  // Kept only for a counter that is nearly full or being cleared: a fabric has too many to keep this for
+  // each.
+  struct Watch {
+    std::size_t counter;
+    TimePoint since;  // the first snapshot with the high or the held value
+    Saturation saturation{};
+    std::optional<Held> held{};  // on show instead of the reading
+    std::optional<std::uint64_t> after_clear{};
+  };
+
+  void release_served(const umad::Reading& reading, TimePoint now, TimePoint served);
   void start_watches(const umad::Reading& reading, TimePoint now);
 
   std::array<std::uint64_t, umad::kCounters> values_{};

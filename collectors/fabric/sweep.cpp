@@ -101,7 +101,8 @@ class Sweep {
     }
   }
 
-  // One garbled reply must not pass for a clear: Prometheus would count the whole next value again.
+  // A port with a surprising reading is read again. One garbled reply must not pass for a clear, or
+  // Prometheus would count the whole next value again.
   Result<void> read_surprises_again() {
     for_each_agent([&](Agent& agent, std::uint32_t tag) {
       if (!was_heard(agent)) return;
@@ -112,8 +113,7 @@ class Sweep {
         const Change change = port.history.compare(port.reading, port.bytes_per_second, poll_.now);
         doubt |= errors_rose(change);
         changed_ |= change.rose[umad::kLinkDowned] || (!port.linked && change.rose[umad::kRcvPkts]);
-        // What comes between the last Get and a Set is lost, so a port that is to be cleared is read again
-        // too.
+        // Before a clear too: what comes between the last Get and the Set is lost.
         if (change.fell.none() && !change.too_fast && due_for_clearing(agent, port).none()) continue;
         doubt = true;
         port.reading = {};
@@ -202,8 +202,19 @@ class Sweep {
     }
   }
 
-  void on_cleared(Target /*target*/, const umad::Reply& reply) {
-    if (reply.verdict != Verdict::kAnswered) agents_[reply.query.tag].refuses_clears = true;
+  // A Set is followed by a Get, as its own reply may hold the values from before.
+  void on_cleared(Target target, const umad::Reply& reply) {
+    const auto [attribute, port, clear, tag] = reply.query;
+    Agent& agent = agents_[tag];
+    if (reply.verdict != Verdict::kAnswered) {
+      agent.refuses_clears |= clear != 0;
+    } else if (clear != 0) {
+      engines_.counters.ask(target, {attribute, port, 0, tag});
+    } else {
+      umad::Reading reading;
+      agent.layout->decode(attribute, reply.payload, reading);
+      totals_.own_clears += port_of(agent, port).history.confirm_clearing(reading).count();
+    }
   }
 
   Agents& agents_;

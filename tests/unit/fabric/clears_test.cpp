@@ -1,3 +1,5 @@
+#include <random>
+
 #include "tests/unit/fabric/fabric_test.h"
 
 namespace collectors::fabric {
@@ -135,6 +137,30 @@ TEST_F(Clearing, NoCountIsClearedOrReplacedBeforeItIsServed) {
   EXPECT_EQ(take_sets(), 1);
   EXPECT_EQ(value("fabric_own_clears_total"), 1);
   EXPECT_EQ(of("leaf1", "port_clears_total", 2), std::nullopt);
+}
+
+// Counts as Prometheus does, while errors come in bursts of any size short of filling the counter.
+TEST_F(Clearing, AnyRunOfBurstsMissedScrapesAndOwnClearsGivesTheTrueTotal) {
+  settings.fabric.clear_counters = true;
+  start();
+  std::mt19937 random{1};
+  double truth = 0;
+  double counted = 0;
+  double last_scraped = 0;
+  for (int round = 0; round < 1000; ++round) {
+    const bool settling = round >= 990;
+    const std::uint64_t burst = settling ? 0 : random() % (65535 - symbol_errors);
+    symbol_errors += burst;
+    truth += static_cast<double>(burst);
+    poll();
+    scraped = settling || random() % 3 != 0;
+    if (!scraped) continue;
+    const double value = shown().value();
+    counted += value >= last_scraped ? value - last_scraped : value;
+    last_scraped = value;
+  }
+  EXPECT_EQ(counted, truth);
+  EXPECT_GT(value("fabric_own_clears_total"), 100);
 }
 
 TEST_F(Clearing, ARefusalIsRemembered) {
