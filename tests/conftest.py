@@ -40,3 +40,7 @@ def start_prometheus(tmp_path):
     with ExitStack() as running:
         yield lambda *jobs, **settings: running.enter_context(
             Prometheus(tmp_path / f"prometheus-{next(numbers)}", *jobs, **settings))
+
+
+def pytest_addoption(parser):
+    parser.addoption("--update-golden", action="store_true", help="rewrite the golden files")

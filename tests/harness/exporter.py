@@ -1,10 +1,12 @@
 """The real binary: build/rdma-exporter, or the one that $RDMA_EXPORTER names."""
 
 import json
+import logging
 import os
 import re
 import signal
 import subprocess
+from contextlib import contextmanager
 from pathlib import Path
 
 from harness import ROOT
@@ -68,7 +70,7 @@ class Exporter:
         return self.start()
 
     def __exit__(self, *exception):
-        print(f"-- {self._log_file}\n{self.log()}")  # pytest shows it if the test fails
+        logging.info("%s:\n%s", self._log_file, self.log())  # pytest shows it on a failure
         if self.process:
             self.stop()
 
@@ -97,6 +99,15 @@ class Exporter:
     def restart(self):
         self.stop()
         self.start()
+
+    @contextmanager
+    def paused(self):
+        """Whatever happens meanwhile falls between two polls."""
+        self.process.send_signal(signal.SIGSTOP)
+        try:
+            yield
+        finally:
+            self.process.send_signal(signal.SIGCONT)
 
     def reload(self, config=None):
         """Sends SIGHUP, and returns the line in which the daemon says how the reload went."""
@@ -130,14 +141,14 @@ class Exporter:
                 *collectors)
         return metrics
 
-    def until(self, check, *collectors, timeout=60):
-        """Scrapes until `check(metrics)` is true, and returns those metrics."""
+    def until(self, check, *collectors, timeout=60, wait=20):
+        """Scrapes, with the scrape timeout `wait`, until `check(metrics)` is true. Returns those metrics."""
         metrics = None
 
         def attempt():
             nonlocal metrics
             try:
-                metrics = self.scrape(*collectors)
+                metrics = self.scrape(*collectors, timeout=wait)
             except AssertionError as error:
                 raise RuntimeError("a bad scrape is not retried") from error
             return check(metrics)
@@ -157,3 +168,8 @@ class Exporter:
 
     def threads(self):
         return len(os.listdir(f"/proc/{self.process.pid}/task"))
+
+
+def eager(*collectors, **settings):
+    """A configuration under which each scrape polls these collectors, so that a test need not wait."""
+    return {"collectors": {name: {"min_interval": "0s"} for name in collectors}, **settings}

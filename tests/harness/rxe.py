@@ -40,6 +40,16 @@ class Rxe:
         words = ["off"] if criteria == "off" else [criteria, "on"]
         self._guest.run(["rdma", "statistic", "qp", "set", "link", f"{self.name}/1", "auto", *words])
 
+    def auto_mode(self):
+        """The criteria that are on, according to iproute2."""
+        [link] = self._guest.rdma(f"statistic qp mode link {self.name}/1")
+        return {criterion for criterion in ("type", "pid") if criterion in link["mode"]}
+
+    def optional_counters(self):
+        """Those that are on, according to iproute2."""
+        shown = self._guest.rdma(f"statistic mode link {self.name}/1")
+        return {name for link in shown for name in link.get("optional-counters", [])}
+
     def hold(self, *options, prefix=(), cgroup=None):
         """Starts tests/lab/hold_qps.c on this device, and waits until it has made its objects."""
         command = [*prefix, "hold_qps", *options, self.name]

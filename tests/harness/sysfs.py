@@ -34,7 +34,7 @@ class Folder:
                 path.unlink(missing_ok=True)
                 continue
             path.parent.mkdir(parents=True, exist_ok=True)
-            text = (value if isinstance(value, bytes) else str(value).encode()) + b"\n"
+            text = (value if isinstance(value, bytes) else os.fsencode(str(value))) + b"\n"
             with open(os.open(path, os.O_WRONLY | os.O_CREAT, 0o644), "wb", buffering=0) as file:
                 file.write(text.ljust(os.path.getsize(path), b"\n"))
                 file.truncate(len(text))
@@ -42,8 +42,15 @@ class Folder:
 
     def block(self, name):
         """Makes a file whose reader waits for ever, as on stuck firmware."""
-        (self.path / name).unlink(missing_ok=True)
-        os.mkfifo(self.path / name)
+        os.mkfifo(self.path / ".new")
+        (self.path / ".new").rename(self.path / name)
+
+    def unblock(self, name, value):
+        """Answers the reader that waits, and makes the file an ordinary one again."""
+        with open(os.open(self.path / name, os.O_WRONLY | os.O_NONBLOCK), "w") as pipe:
+            self.write({".new": value})
+            (self.path / ".new").rename(self.path / name)
+            print(value, file=pipe)
 
     def refuse(self, name):
         """Makes a file that opens, but whose read fails with EINVAL, as when firmware refuses a query."""

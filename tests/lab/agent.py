@@ -5,8 +5,10 @@ Each line of input is a JSON list [function, argument...], and is answered by a 
 
 import json
 import os
+import resource
 import subprocess
 import sys
+import time
 
 children = {}
 
@@ -33,6 +35,13 @@ def send_signal(pid, number):
         os.killpg(pid, number)
 
 
+def cpu_seconds(pid):
+    """Of a running process; for 0, of all the commands that have ended."""
+    if pid == 0:
+        return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+    return time.clock_gettime(~pid << 3 | 2)  # as clock_getcpuclockid(3) names the clock
+
+
 def read(path):
     with open(path, "rb") as file:
         return os.fsdecode(file.read())
@@ -43,8 +52,8 @@ def write(path, text):
         file.write(os.fsencode(text))
 
 
-FUNCTIONS = {function.__name__: function
-             for function in (run, spawn, poll, send_signal, read, write, os.listdir, os.makedirs)}
+FUNCTIONS = {function.__name__: function for function in (
+    run, spawn, poll, send_signal, cpu_seconds, read, write, os.listdir, os.makedirs)}
 
 for line in sys.stdin:
     name, *arguments = json.loads(line)
