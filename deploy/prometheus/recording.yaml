@@ -54,7 +54,8 @@ groups:
       - record: rdma:pcie_link:transfers_per_second
         expr: |-
           group without (node_guid, firmware_version, board_id, hca_type) (rdma_device_info)
-            * on (job, instance, device) group_left (rdma_pcie_link_width_lanes * rdma_pcie_link_transfers_per_second)
+            * on (job, instance, device) group_left ()
+              (rdma_pcie_link_width_lanes * rdma_pcie_link_transfers_per_second)
       - record: rdma:pcie_link_slow:ratio
         expr: rdma:pcie_link:transfers_per_second / last_over_time(rdma:pcie_link:max7d[1h]) < 1
 
@@ -66,7 +67,7 @@ groups:
         expr: |-
           group without (netdev, state, phys_state, link_width, pci_addr, is_vf, pf_device) (
             rdma_port_info{state="ACTIVE", is_vf!="true"})
-            * ignoring (link_layer, link_speed) group_left
+            * ignoring (link_layer, link_speed) group_left ()
               (rdma:port_transmit_bytes:rate5m / (rdma_port_rate_bytes_per_second > 0))
       # The duration is in microseconds.
       - record: rdma:port_paused:ratio2m
