@@ -21,14 +21,16 @@ groups:
           topk by (job, instance, pci_addr) (1,
             (rdma_device_present == 1) * time()
               or last_over_time(rdma:device_last_seen:timestamp_seconds[1h]) > time() - 86400)
-      # The exporter knows only the adapters that it has seen since it started. The second part is for a reboot.
+      # The exporter knows only the adapters that it has seen since it started. The second part is for a reboot,
+      # unless the adapter could be hidden in a pod.
       - record: rdma:device_gone:info
         expr: |-
           group without () (
             rdma_device_present == 0
               or (rdma:device_last_seen:timestamp_seconds < on (job, instance) group_left process_start_time_seconds
                     unless on (job, instance, pci_addr) rdma_device_present)
-                 and on (job, instance) rdma_scrape_collector_success{collector="ports"} == 1)
+                 and on (job, instance) rdma_scrape_collector_success{collector="ports"} == 1
+                 unless on (job, instance) rdma_netns_blind == 1)
 
       # Virtual functions are left out: they follow their pods, and their physical port has a series of its own.
       - record: rdma:port_active:info
@@ -43,8 +45,13 @@ groups:
         expr: |-
           (time() - rdma:port_last_active:timestamp_seconds)
             and on (job, instance, device, port, pci_addr) rdma_port_info{state=~"DOWN|INIT|ARMED"}
+      # On Ethernet a drop is two changes of the carrier. increase() could stretch the one at boot into two.
       - record: rdma:port_link_drops:increase10m
-        expr: increase(rdma_link_downed_total[10m]) > 0
+        expr: |-
+          max without (netdev) (
+            increase(rdma_link_downed_total[10m]) > 0
+              or floor((rdma_port_state_changes_total - min_over_time(rdma_port_state_changes_total[10m])) / 2) > 0)
+            unless on (job, instance, netns, device, port) rdma_port_info{is_vf="true"}
 
       # A port that is down reports a rate all the same, which can be above its real one.
       - record: rdma:port_active_rate:bytes_per_second
@@ -54,8 +61,7 @@ groups:
       - record: rdma:pcie_link:transfers_per_second
         expr: |-
           group without (node_guid, firmware_version, board_id, hca_type) (rdma_device_info)
-            * on (job, instance, device) group_left ()
-              (rdma_pcie_link_width_lanes * rdma_pcie_link_transfers_per_second)
+            * ignoring (pci_addr) group_left () (rdma_pcie_link_width_lanes * rdma_pcie_link_transfers_per_second)
       - record: rdma:pcie_link_slow:ratio
         expr: rdma:pcie_link:transfers_per_second / last_over_time(rdma:pcie_link:max7d[1h]) < 1
 
@@ -145,6 +151,10 @@ groups:
       # An owner's count is in one of the two, and moves between them as it is exact or not.
       - record: rdma:workload_qps:sum
         expr: sum without (kind) (rdma_workload_resources{kind="qp"}) or rdma_workload_estimated_qps
+      - record: rdma:host_workload_qps:sum
+        expr: sum without (device) (rdma:workload_qps:sum)
+      - record: rdma:host_workload_mr_bytes:sum
+        expr: sum without (device) (rdma_workload_mr_bytes)
       - record: rdma:workload_transmit_bytes:rate5m
         expr: rate(rdma_qp_tx_bytes_total[5m]) > 0
       - record: rdma:workload_receive_bytes:rate5m
@@ -191,10 +201,9 @@ groups:
       # A host's port, with the switch port that it is cabled to.
       - record: rdma:port_cable:info
         expr: |-
-          topk by (job, instance, device, port) (1,
-            group without (node_guid, firmware_version, board_id, hca_type, pci_addr) (
-              label_replace(rdma_device_info, "guid", "$1", "node_guid", "(.+)"))
-              * on (job, instance, device) group_right (guid) group without () (rdma_port_state_id))
+          group without (node_guid, firmware_version, board_id, hca_type, pci_addr) (
+            label_replace(rdma_device_info, "guid", "$1", "node_guid", "(.+)"))
+            * ignoring (guid, port) group_right (guid) group without () (rdma_port_state_id)
             * on (guid, port) group_left (uplink, uplink_guid, uplink_port)
               (infiniband:cable_last_seen:timestamp_seconds ^ 0)
 
