@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <limits>
 
-#include "collectors/sources/netlink/counters.h"
+#include "collectors/sources/netlink/counter_sets.h"
 
 namespace collectors::host {
 namespace {
@@ -41,7 +41,12 @@ bool DriverCounters::read_netlink(netlink::Session& session) {
   }
   netlink_backoff_.succeeded();
   use_names(counters->names);
-  for (std::size_t i = 0; i < counters->values.size(); ++i) record(reading_.counters[i], counters->values[i]);
+  const auto mode =
+      reading_.driver->has_separate_sets ? netlink::read_bind_mode(session, *address_) : netlink::BindMode{};
+  const bool spoilt = mode && mode->kind != netlink::BindMode::Kind::kNone;
+  for (std::size_t i = 0; i < counters->values.size(); ++i) {
+    record(reading_.counters[i], spoilt ? std::nullopt : std::optional{counters->values[i]});
+  }
   return true;
 }
 

@@ -10,6 +10,5 @@ namespace collectors::netlink {
 
 inline constexpr std::uint16_t kAttrStatOpcounterEnabled = 104;
 inline constexpr std::uint16_t kAttrResSummaryEntryMax = 118;
-inline constexpr int kGroupNotify = 4;
 
 }  // namespace collectors::netlink
