@@ -1,7 +1,9 @@
 add_component(core core config)
 add_component(sysfs sources/sysfs core)
 add_component(netlink sources/netlink core PkgConfig::mnl)
-add_component(host host sysfs netlink)
+add_component(procfs sources/procfs sysfs)
+add_component(verbs sources/verbs core ${CMAKE_DL_LIBS})
+add_component(host host sysfs netlink procfs)
 add_component(umad sources/umad core ibumad ibmad)
 
 # Every other folder is a collector.
@@ -12,3 +14,4 @@ foreach(collector ${folders})
 endforeach()
 add_component(catalog . ${folders})
 target_link_libraries(fabric PUBLIC umad)
+target_link_libraries(resources PUBLIC verbs)

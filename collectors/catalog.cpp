@@ -4,15 +4,19 @@
 
 #include "collectors/fabric/collector.h"
 #include "collectors/hw_counters/collector.h"
+#include "collectors/links/collector.h"
 #include "collectors/ports/collector.h"
+#include "collectors/qp_counters/collector.h"
+#include "collectors/resources/collector.h"
 
 namespace collectors {
 namespace {
 
 constexpr std::array kCatalog{
-    &ports::kCollector,
-    &hw_counters::kCollector,
-    &fabric::kCollector,
+    &links::kCollector,  // first, so that the others read what it has set
+    &ports::kCollector,       &hw_counters::kCollector,
+    &qp_counters::kCollector,  // after hw_counters, whose reading of the port it shares
+    &resources::kCollector,   &fabric::kCollector,
 };
 
 }  // namespace

@@ -15,9 +15,33 @@ void read_devices(const Value& section, Devices& devices) {
   });
 }
 
+constexpr std::size_t kMaxLimit = 10'000'000;
+
+Key limit(std::string_view name, std::size_t& target) {
+  return {name, [&target](const Value& value) { target = value.integer(0, kMaxLimit); }};
+}
+
+Key period(std::string_view name, Duration& target) {
+  return {name, [&target](const Value& value) { target = value.duration(0s, 24h); }};
+}
+
+void read_owners(const Value& section, Owners& owners) {
+  section.read({{"pid_label", [&](const Value& value) { owners.pid_label = value.flag(); }}});
+}
+
 // The keys that a collector has besides its schedule.
 std::vector<Key> own_keys(std::string_view collector, Settings& settings) {
   if (collector == "fabric") return fabric_keys(settings.fabric);
+  if (collector == "qp_counters") {
+    return {limit("max_owners", settings.qp_counters.max_owners),
+            period("keep_ended", settings.qp_counters.keep_ended)};
+  }
+  if (collector == "resources") {
+    Resources& resources = settings.resources;
+    return {limit("max_owners", resources.max_owners), limit("max_objects", resources.max_objects),
+            limit("max_qp_dump", resources.max_qp_dump),
+            period("qp_dump_interval", resources.qp_dump_interval)};
+  }
   return {};
 }
 
@@ -53,6 +77,8 @@ void read_collectors(const Value& section, Settings& settings) {
 void read_settings(const Value& document, Settings& settings) {
   document.read({
       {"devices", [&](const Value& value) { read_devices(value, settings.devices); }},
+      {"links", [&](const Value& value) { settings.links = read_links(value); }},
+      {"owners", [&](const Value& value) { read_owners(value, settings.owners); }},
       {"collectors", [&](const Value& value) { read_collectors(value, settings); }},
   });
 }

@@ -63,6 +63,7 @@ int run(const Flags& flags) {
 
 int main(int argc, char** argv) {
   ::mallopt(M_ARENA_MAX, 1);  // the threads take turns, and an arena each would keep its own free memory
+  ::mallopt(M_MMAP_THRESHOLD, 1 << 20);  // a fabric's snapshots go back to the system, and leave no holes
   const auto flags = exporter::parse_flags(argc, argv);
   return flags ? exporter::run(*flags) : flags.error();
 }

@@ -5,6 +5,7 @@
 
 #include "collectors/catalog.h"
 #include "collectors/host/host.h"
+#include "collectors/host/owners.h"
 #include "exporter/text/escape.h"
 
 namespace exporter {
@@ -20,9 +21,10 @@ void show_on_terminal(std::string_view text) {
 Scheduler::Options scheduler_options(collectors::Purpose purpose) {
   Scheduler::Options options{
       .catalog = collectors::catalog(),
-      .host = std::make_shared<collectors::host::Host>(
-          collectors::netlink::kernel_transport(),
-          collectors::sysfs::DescriptorBudget::within_process_limit()),
+      .environment = {.host = std::make_shared<collectors::host::Host>(
+                          collectors::netlink::kernel_transport(),
+                          collectors::sysfs::DescriptorBudget::within_process_limit()),
+                      .owners = std::make_shared<collectors::host::Owners>()},
       .purpose = purpose,
   };
   if (purpose == collectors::Purpose::kOnce) {

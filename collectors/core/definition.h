@@ -13,12 +13,14 @@ namespace collectors {
 
 namespace host {
 class Host;
-}
+class Owners;
+}  // namespace host
 
 // What a collector is made with.
 struct Environment {
   std::shared_ptr<host::Host> host;
-  std::function<void()> wake;  // asks for a poll now; any thread may call it while the collector lives
+  std::shared_ptr<host::Owners> owners;
+  std::function<void()> wake{};  // asks for a poll now; any thread may call it while the collector lives
 };
 
 // Sections share no family, so each is rendered by itself: a host's poll does not render the fabric again.

@@ -32,6 +32,7 @@ Scheduler::~Scheduler() { stop(0s); }
 
 void Scheduler::configure(config::Settings settings) {
   const std::scoped_lock lock{mutex_};
+  settings.generation = settings_ ? settings_->generation + 1 : 0;
   settings_ = std::make_shared<const config::Settings>(std::move(settings));
   const std::vector<SlotPtr> before = std::exchange(slots_, {});
   for (const Definition* definition : options_.catalog) {
@@ -110,7 +111,9 @@ void Scheduler::wake(const Definition* definition) {
 Scheduler::SlotPtr Scheduler::enable(const Definition* definition) {
   auto slot = std::make_shared<Slot>();
   slot->definition = definition;
-  slot->collector = definition->make({options_.host, [this, definition] { wake(definition); }});
+  collectors::Environment environment = options_.environment;
+  environment.wake = [this, definition] { wake(definition); };
+  slot->collector = definition->make(environment);
   slot->planning = std::make_shared<Task>(Task{{definition, ++last_serial_, ""}, slot->collector.get()});
   registry_.set_enabled(definition, true);
   return slot;

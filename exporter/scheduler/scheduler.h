@@ -22,7 +22,7 @@ class Scheduler {
   using Duration = collectors::Clock::duration;
   struct Options {
     std::span<const collectors::Definition* const> catalog;
-    std::shared_ptr<collectors::host::Host> host;
+    collectors::Environment environment;
     collectors::Purpose purpose = collectors::Purpose::kServe;
     Duration slow_after =
         std::chrono::seconds{5};  // while no scrape is waiting, whose patience decides instead

@@ -1,0 +1,9 @@
+#pragma once
+
+#include "collectors/core/definition.h"
+
+namespace collectors::qp_counters {
+
+extern const Definition kCollector;
+
+}  // namespace collectors::qp_counters

@@ -1,0 +1,25 @@
+#include "collectors/qp_counters/columns.h"
+
+#include "collectors/host/counter_metrics.h"
+
+namespace collectors::qp_counters {
+
+std::size_t Columns::position(const std::string& name, const host::Driver& driver) {
+  const auto [known, is_new] = positions_.try_emplace(name, columns_.size());
+  if (!is_new) return known->second;
+  columns_.push_back(
+      {.name = name,
+       .is_narrow = host::is_narrow(driver, name),
+       .is_optional = host::is_listed(driver.optional, name),
+       .is_filled = !host::is_listed(driver.zero_in_sets, name) && !host::is_listed(driver.gauges, name),
+       .metric = nullptr});
+  // The new name may clash with an earlier one.
+  std::vector<host::KernelCounter> names;
+  names.reserve(columns_.size());
+  for (const Column& column : columns_) names.push_back({column.name});
+  const auto metrics = host::counter_metrics(names, host::Scope::kCounterSet);
+  for (std::size_t i = 0; i < metrics.size(); ++i) columns_[i].metric = metrics[i];
+  return known->second;
+}
+
+}  // namespace collectors::qp_counters

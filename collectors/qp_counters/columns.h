@@ -1,0 +1,32 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "collectors/core/metric.h"
+#include "collectors/host/drivers.h"
+
+namespace collectors::qp_counters {
+
+struct Column {
+  std::string name;
+  bool is_narrow;
+  bool is_optional;
+  bool is_filled;  // a set lists some counters that are always 0 there
+  std::shared_ptr<const OwnedMetric> metric;
+};
+
+// Numbers the counter names that one port has shown, so that sums can be kept by position.
+class Columns {
+ public:
+  [[nodiscard]] std::size_t position(const std::string& name, const host::Driver& driver);
+  [[nodiscard]] const Column& operator[](std::size_t position) const { return columns_[position]; }
+
+ private:
+  std::vector<Column> columns_;
+  std::map<std::string, std::size_t> positions_;
+};
+
+}  // namespace collectors::qp_counters
