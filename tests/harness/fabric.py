@@ -35,7 +35,7 @@ class Fabric:
             if line == "READY\n":
                 break
             name, _, value = line.rstrip("\n").partition("=")
-            if name.startswith(("FABRIC", "SIM_", "IBSIM_", "UMAD2SIM")):
+            if name.startswith(("FABRIC", "SIM_", "IBSIM_", "UMAD2SIM", "ASAN_", "TSAN_")):
                 self._env[name] = value
         else:
             raise RuntimeError(f"the fabric did not start: status {self._process.wait()}")
@@ -57,9 +57,7 @@ class Fabric:
 
     def _prefix(self, preload, *settings):
         return ["env", "-C", str(self.directory), f"LD_PRELOAD={':'.join(map(str, preload))}",
-                f"IBSIM_SOCKNAME={self._env['IBSIM_SOCKNAME']}", f"PATH={os.environ['PATH']}:/usr/sbin",
-                f"ASAN_OPTIONS=verify_asan_link_order=0:suppressions={LAB}/ibsim-asan.supp",
-                f"TSAN_OPTIONS=suppressions={LAB}/ibsim-tsan.supp", *settings]
+                f"PATH={os.environ['PATH']}:/usr/sbin", *map("=".join, self._env.items()), *settings]
 
     def _lab(self, *arguments):
         return subprocess.run([LAB / "fabric", *arguments], env={**os.environ, **self._env}, check=True,
