@@ -19,3 +19,12 @@ add_library(mad_delay MODULE lab/mad_delay.c)
 target_compile_options(mad_delay PRIVATE -Wall -Wextra -fno-sanitize=all)
 target_link_options(mad_delay PRIVATE -fno-sanitize=all)
 target_link_libraries(mad_delay PRIVATE ibumad)
+
+add_library(fake_host STATIC fakes/fake_host.cpp fakes/fake_netlink.cpp)
+target_link_libraries(fake_host PUBLIC host)
+foreach(component sysfs netlink host links qp_counters resources)
+  target_link_libraries(${component}_test PRIVATE fake_host)
+endforeach()
+
+add_executable(metrics_reference docs/metrics_reference.cpp)
+target_link_libraries(metrics_reference PRIVATE exporter)

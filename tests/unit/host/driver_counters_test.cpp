@@ -1,0 +1,73 @@
+#include "collectors/host/driver_counters.h"
+
+#include <gtest/gtest.h>
+
+#include "collectors/host/host.h"
+#include "tests/fakes/fake_host.h"
+
+namespace collectors::host {
+namespace {
+
+using namespace fakes;
+using namespace std::chrono_literals;
+
+struct DriverCountersTest : testing::Test, FakeHost {
+  DriverCounter read(Clock::duration later = 15s) {
+    netlink::Session session{netlink};
+    return counters.read(session, now += later).counters.at(0);
+  }
+
+  DriverCounters counters{
+      "dev", {tree.path("hw_counters"), sysfs::DescriptorBudget{9}}, netlink::PortAddress{0, 1}};
+};
+
+TEST_F(DriverCountersTest, AReplyTooLargeForNetlinkComesFromSysfsAndIsNotAskedForAgain) {
+  int asks = 0;
+  answer = [&](const Asked& asked) {
+    ++asks;
+    return Datagrams{asked.error(EMSGSIZE)};
+  };
+  tree.write("hw_counters/RcResend", "5");
+  for (int poll = 0; poll < 100; ++poll) EXPECT_EQ(read().value, 5);
+  EXPECT_EQ(asks, 1);
+}
+
+TEST_F(DriverCountersTest, CollectorsOfOneScrapeShareAReading) {
+  std::uint64_t asks = 0;
+  answer = [&](const Asked& asked) { return Datagrams{asked.reply(counter_list({{"a", ++asks}}))}; };
+  EXPECT_EQ(read().value, 1);
+  EXPECT_EQ(read(0s).value, 1);
+  EXPECT_EQ(read(1ms).value, 2);
+}
+
+TEST_F(DriverCountersTest, IonicsPortIsWithheldWhileItHasSets) {
+  std::uint32_t mode = 0;
+  answer = [&](const Asked& asked) {
+    const bool about_mode = asked.attributes.has(RDMA_NLDEV_ATTR_STAT_MODE);
+    return Datagrams{asked.reply(about_mode ? u32(RDMA_NLDEV_ATTR_STAT_MODE, mode)
+                                            : counter_list({{"tx_rdma_ucast_bytes", 9}}))};
+  };
+  EXPECT_EQ(read().value, 9);
+  mode = 1;
+  EXPECT_FALSE(read().is_readable);
+}
+
+TEST_F(DriverCountersTest, ADeviceKeepsItsStateThroughAFailedListing) {
+  const auto listed = [&] { return environment.host->list({settings, now += 1s}).value(); };
+  const auto device = listed()->devices.at(0);
+  netlink->answer = [](const Asked& asked) { return Datagrams{asked.done(EIO)}; };
+  const auto listing = listed();
+  EXPECT_EQ(listing->devices.at(0), device);
+  EXPECT_FALSE(listing->findings.empty());
+}
+
+TEST(Drivers, ARenamedDeviceIsKnownByItsCounters) {
+  const std::vector<std::string> mlx5{"rx_write_requests", "out_of_buffer"};
+  const std::vector<std::string> new_bnxt_re{"rx_write_requests", "out_of_buffer", "recoverable_errors"};
+  EXPECT_TRUE(is_narrow(*identify_driver("rocep1s0", mlx5), "out_of_buffer"));
+  EXPECT_FALSE(is_narrow(*identify_driver("rocep1s0", mlx5), "np_cnp_sent"));
+  EXPECT_FALSE(is_narrow(*identify_driver("rocep1s0", new_bnxt_re), "out_of_buffer"));
+}
+
+}  // namespace
+}  // namespace collectors::host
