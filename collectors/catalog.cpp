@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "collectors/ethtool/collector.h"
 #include "collectors/fabric/collector.h"
 #include "collectors/hw_counters/collector.h"
 #include "collectors/links/collector.h"
@@ -16,7 +17,7 @@ constexpr std::array kCatalog{
     &links::kCollector,  // first, so that the others read what it has set
     &ports::kCollector,       &hw_counters::kCollector,
     &qp_counters::kCollector,  // after hw_counters, whose reading of the port it shares
-    &resources::kCollector,   &fabric::kCollector,
+    &resources::kCollector,   &ethtool::kCollector,     &fabric::kCollector,
 };
 
 }  // namespace

@@ -12,7 +12,9 @@ void read_devices(const Value& section, Devices& devices) {
       {"include", [&](const Value& value) { devices.include = value.patterns(); }},
       {"exclude", [&](const Value& value) { devices.exclude = value.patterns(); }},
       {"netlink", [&](const Value& value) { devices.netlink = value.flag(); }},
+      {"other_namespaces", [&](const Value& value) { devices.other_namespaces = value.flag(); }},
   });
+  if (devices.other_namespaces && !devices.netlink) section.refuse("other_namespaces needs netlink");
 }
 
 constexpr std::size_t kMaxLimit = 10'000'000;
@@ -31,6 +33,9 @@ void read_owners(const Value& section, Owners& owners) {
 
 // The keys that a collector has besides its schedule.
 std::vector<Key> own_keys(std::string_view collector, Settings& settings) {
+  if (collector == "ethtool") {
+    return {{"statistics", [&](const Value& value) { settings.ethtool.statistics = value.patterns(); }}};
+  }
   if (collector == "fabric") return fabric_keys(settings.fabric);
   if (collector == "qp_counters") {
     return {limit("max_owners", settings.qp_counters.max_owners),

@@ -28,8 +28,13 @@ struct Devices {
   Patterns include{"*"};
   Patterns exclude;
   bool netlink = true;
+  bool other_namespaces = false;
 
   [[nodiscard]] bool selects(const std::string& device) const;
+};
+
+struct Ethtool {
+  Patterns statistics;  // to export under the driver's own names
 };
 
 struct Schedule {
@@ -62,6 +67,7 @@ struct Settings {
   Owners owners;
   QpCounters qp_counters;
   Resources resources;
+  Ethtool ethtool;
   std::uint64_t generation = 0;  // rises with each reload
   Fabric fabric;
   std::map<std::string, Schedule, std::less<>> collectors;  // has every collector of the catalog

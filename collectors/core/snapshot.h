@@ -12,6 +12,7 @@
 
 #include "collectors/core/finding.h"
 #include "collectors/core/metric.h"
+#include "collectors/core/time.h"
 
 namespace collectors {
 
@@ -55,6 +56,7 @@ class Snapshot {
   void reserve(std::size_t samples) { samples_.reserve(samples); }
   void report(Finding finding);
 
+  [[nodiscard]] TimePoint made() const { return made_; }  // as its reading began
   [[nodiscard]] std::span<const Sample> samples() const { return samples_; }
   [[nodiscard]] std::span<const Finding> findings() const { return findings_; }
   [[nodiscard]] std::size_t label_sets() const { return set_ends_.size(); }  // ids count from 0
@@ -75,6 +77,7 @@ class Snapshot {
 
   [[nodiscard]] std::span<const StoredLabel> stored(LabelsId labels) const;
 
+  TimePoint made_ = Clock::now();
   std::vector<Sample> samples_;
   std::vector<Finding> findings_;
   std::vector<std::shared_ptr<const OwnedMetric>> owned_metrics_;

@@ -6,15 +6,22 @@
 
 namespace collectors::host {
 
+std::string Device::title() const {
+  return identity_.space ? fmt::format("{}@{}", name(), identity_.space->inode) : name();
+}
+
 sysfs::Folder Device::folder(const std::string& relative_path) const {
-  return {identity_.path + '/' + relative_path, budget_};
+  return folder_at(identity_.path + '/' + relative_path);
 }
 
 sysfs::Folder Device::port_folder(std::uint32_t port, const std::string& relative_path) const {
   return folder(fmt::format("ports/{}/{}", port, relative_path));
 }
 
-LabelsId Device::labels(Snapshot& out) const { return out.labels({{"device", name()}}); }
+LabelsId Device::labels(Snapshot& out) const {
+  return out.labels(
+      {{"device", name()}, {"netns", identity_.space ? std::to_string(identity_.space->inode) : ""}});
+}
 
 LabelsId Device::labels(Snapshot& out, const Port& port) const {
   return out.labels(labels(out), {{"port", std::to_string(port.number)}});

@@ -9,7 +9,9 @@
 #include "collectors/core/snapshot.h"
 #include "collectors/host/driver_counters.h"
 #include "collectors/sources/netlink/devices.h"
+#include "collectors/sources/netns/namespaces.h"
 #include "collectors/sources/sysfs/folder.h"
+#include "collectors/sources/sysfs/pci.h"
 
 namespace collectors::host {
 
@@ -19,6 +21,9 @@ struct Identity {
   std::string path;                            // in sysfs, which may not show it
   std::optional<std::uint64_t> inode;          // empty if sysfs does not list it
   std::optional<netlink::DeviceEntry> kernel;  // empty if netlink does not list it
+  std::string mount{};                         // the sysfs that `path` is in
+  sysfs::Function function{};
+  std::optional<netns::Namespace> space{};  // empty for this process's own
 };
 
 struct Port {
@@ -40,7 +45,10 @@ class Device {
 
   [[nodiscard]] const Identity& identity() const { return identity_; }
   [[nodiscard]] const std::string& name() const { return identity_.name; }
+  // The name, with @NETNS for a device in another namespace: unlike the name, no two devices share it.
+  [[nodiscard]] std::string title() const;
   [[nodiscard]] netlink::Session session() const { return netlink::Session{transport_}; }
+  [[nodiscard]] sysfs::Folder folder_at(std::string path) const { return {std::move(path), budget_}; }
   [[nodiscard]] sysfs::Folder folder(const std::string& relative_path) const;
   [[nodiscard]] sysfs::Folder port_folder(std::uint32_t port, const std::string& relative_path) const;
 

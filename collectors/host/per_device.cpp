@@ -27,8 +27,8 @@ Result<std::vector<Part>> PerDeviceCollector::plan(const Poll& poll) {
     std::shared_ptr<DeviceReader>& reader = known[device];
     if (!reader) reader = make_reader_(*device);
     readers_.emplace(device, reader);
-    parts.push_back(
-        {device->name(), device.get(), [device, reader](const Poll& p) { return reader->read(*device, p); }});
+    parts.push_back({device->title(), device.get(),
+                     [device, reader](const Poll& p) { return reader->read(*device, p); }});
   }
   if (parts.empty())
     parts.push_back({"", &readers_, [listing](const Poll&) { return explain_absence(*listing); }});

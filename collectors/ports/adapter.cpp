@@ -2,7 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "config/settings.h"
+#include "collectors/core/text.h"
+#include "collectors/ports/metrics.h"
 
 namespace collectors::ports {
 
@@ -19,14 +20,35 @@ Adapter read_adapter(const host::Identity& device) {
   adapter.board_id = file("/board_id");
   adapter.hca_type = file("/hca_type");
 
-  const std::string parent = sysfs::link_name(device.path + "/device");
-  if (config::matches({"????*:??:??.?"}, parent)) adapter.pci_address = parent;
-  adapter.is_virtual_function = !sysfs::link_name(device.path + "/device/physfn").empty();
-  if (adapter.is_virtual_function) {
+  if (device.function.pci_address.empty()) return adapter;
+  adapter.numa_node = parse_number<std::uint64_t>(file("/device/numa_node"));  // -1 where it is unknown
+  if (device.function.is_virtual) {
     const auto siblings = sysfs::list(device.path + "/device/physfn/infiniband");
     if (siblings && !siblings->empty()) adapter.physical_function = siblings->front().name;
+  } else {
+    adapter.pcie = sysfs::read_pcie_link(device.path + "/device", "current");
+    adapter.pcie_maximum = sysfs::read_pcie_link(device.path + "/device", "max");
   }
   return adapter;
+}
+
+void describe(const host::Device& device, const Adapter& adapter, Snapshot& out) {
+  const LabelsId labels = device.labels(out);
+  out.add(kDeviceInfo,
+          out.labels(labels, {{"node_guid", adapter.node_guid},
+                              {"firmware_version", adapter.firmware_version},
+                              {"board_id", adapter.board_id},
+                              {"hca_type", adapter.hca_type},
+                              {"pci_addr", device.identity().function.pci_address}}),
+          1);
+  const auto add = [&](const Metric& metric, std::optional<std::uint64_t> value) {
+    if (value) out.add(metric, labels, *value);
+  };
+  add(kNumaNode, adapter.numa_node);
+  add(kPcieWidth, adapter.pcie.lanes);
+  add(kPcieSpeed, adapter.pcie.transfers_per_second);
+  add(kPcieMaxWidth, adapter.pcie_maximum.lanes);
+  add(kPcieMaxSpeed, adapter.pcie_maximum.transfers_per_second);
 }
 
 }  // namespace collectors::ports

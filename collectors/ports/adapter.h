@@ -6,17 +6,19 @@
 
 namespace collectors::ports {
 
-// What changes only with the hardware or its firmware. A driver may leave out any of it.
+// What changes rarely, with the hardware or its firmware. A driver may leave out any of it.
 struct Adapter {
   std::string node_guid;
   std::string firmware_version;
   std::string board_id;
   std::string hca_type;
-  std::string pci_address;
-  bool is_virtual_function = false;
   std::string physical_function;  // its RDMA device
+  std::optional<std::uint64_t> numa_node;
+  sysfs::PcieLink pcie;
+  sysfs::PcieLink pcie_maximum;
 };
 
 [[nodiscard]] Adapter read_adapter(const host::Identity& device);
+void describe(const host::Device& device, const Adapter& adapter, Snapshot& out);
 
 }  // namespace collectors::ports

@@ -6,6 +6,8 @@
 #include "collectors/ports/link.h"
 #include "collectors/ports/metrics.h"
 #include "collectors/ports/port_counters.h"
+#include "collectors/ports/presence.h"
+#include "collectors/ports/tenants.h"
 
 namespace collectors::ports {
 namespace {
@@ -42,13 +44,7 @@ class Reader final : public host::DeviceReader {
       adapter_ = read_adapter(device.identity());
       adapter_read_ = now;
     }
-    out.add(kDeviceInfo,
-            out.labels(device.labels(out), {{"node_guid", adapter_.node_guid},
-                                            {"firmware_version", adapter_.firmware_version},
-                                            {"board_id", adapter_.board_id},
-                                            {"hca_type", adapter_.hca_type},
-                                            {"pci_addr", adapter_.pci_address}}),
-            1);
+    describe(device, adapter_, out);
   }
 
   // Many drivers have no counters/. But a port that lacks hw_counters/ too, though it has counters, is being
@@ -62,6 +58,12 @@ class Reader final : public host::DeviceReader {
     folder.refresh(now);
     shows_counters_ = folder.find("hw_counters").has_value();
     if (shows_counters_) return;
+    if (device.identity().space) {
+      out.report({Finding::Level::kNote, device.title(),
+                  "no process in its namespace has a sysfs of its own, so the standard counters are missing",
+                  ""});
+      return;
+    }
     out.report({Finding::Level::kWarning, device.name(),
                 "sysfs has no counters/ or hw_counters/, as when it is mounted outside the host's network "
                 "namespace; the standard counters are missing",
@@ -78,12 +80,22 @@ class PortsCollector final : public host::PerDeviceCollector {
  public:
   explicit PortsCollector(const Environment& environment)
       : PerDeviceCollector{environment.host, Needs::kAnyDevice,
-                           [](const host::Device&) { return std::make_shared<Reader>(); }} {}
+                           [](const host::Device&) { return std::make_shared<Reader>(); }},
+        tenants_{environment.owners} {}
 
  private:
-  void describe_host(const host::Listing& listing, const Poll& /*poll*/, Snapshot& out) override {
+  void describe_host(const host::Listing& listing, const Poll& poll, Snapshot& out) override {
     out.add(kDevices, LabelsId::kNone, listing.devices.size());
+    presence_.describe(listing, poll.settings.devices, out);
+    tenants_.describe(listing, poll, out);
+    if (listing.is_exclusive) {
+      out.add(kExclusive, LabelsId::kNone, *listing.is_exclusive);
+      out.add(kBlind, LabelsId::kNone, listing.is_blind);
+    }
   }
+
+  Presence presence_;
+  Tenants tenants_;
 };
 
 std::unique_ptr<Collector> make(const Environment& environment) {
@@ -98,10 +110,20 @@ std::vector<Metric> metrics() {
           host::kUnreadable,
           kState,
           kPhysicalState,
+          kStateChanges,
           kRate,
           kWidth,
           kPortInfo,
           kDeviceInfo,
+          kPresent,
+          kNumaNode,
+          kPcieWidth,
+          kPcieMaxWidth,
+          kPcieSpeed,
+          kPcieMaxSpeed,
+          kWorkloadInfo,
+          kExclusive,
+          kBlind,
           kDevices};
 }
 
@@ -109,7 +131,7 @@ std::vector<Metric> metrics() {
 
 constexpr Definition kCollector{
     .name = "ports",
-    .summary = "devices, port state and rate, and the standard counters",
+    .summary = "devices, port state and rate, PCIe, and the standard counters",
     .defaults = {.enabled = true, .interval = 30s, .min_interval = 1s},
     .section = Section::kHost,
     .make = make,

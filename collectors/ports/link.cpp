@@ -50,6 +50,7 @@ bool Link::read(const host::Device& device, const host::Port& port, const Adapte
     host::report_unreadable(out, device.name(), labels, "state");
   }
   if (entry.physical_state) out.add(kPhysicalState, labels, *entry.physical_state);
+  if (link_layer_ == "Ethernet") carrier_.read(device, entry.netdev, labels, now, out);
 
   const auto rate_text = folder_.text("rate", now).value_or("");
   const auto rate = sysfs::parse_rate(rate_text);
@@ -68,8 +69,8 @@ bool Link::read(const host::Device& device, const host::Port& port, const Adapte
                               {"phys_state", name_of(entry.physical_state, kPhysicalStateNames)},
                               {"link_width", lanes ? std::to_string(*lanes) + 'X' : ""},
                               {"link_speed", rate_text},
-                              {"pci_addr", adapter.pci_address},
-                              {"is_vf", adapter.is_virtual_function ? "true" : "false"},
+                              {"pci_addr", device.identity().function.pci_address},
+                              {"is_vf", device.identity().function.is_virtual ? "true" : "false"},
                               {"pf_device", adapter.physical_function}}),
           1);
   return changed;

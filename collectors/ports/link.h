@@ -7,10 +7,11 @@
 #include "collectors/core/snapshot.h"
 #include "collectors/host/device.h"
 #include "collectors/ports/adapter.h"
+#include "collectors/ports/carrier.h"
 
 namespace collectors::ports {
 
-// A port's state, rate and width.
+// A port's state, flaps, rate and width.
 class Link {
  public:
   Link(const host::Device& device, std::uint32_t port)
@@ -25,6 +26,7 @@ class Link {
 
   sysfs::Folder folder_;
   sysfs::Folder netdevs_;
+  Carrier carrier_;
   Backoff netlink_backoff_;
   std::string link_layer_;
   std::optional<netlink::PortEntry> last_;

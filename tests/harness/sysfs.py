@@ -143,6 +143,27 @@ class Sysfs(Folder):
         return self.add_device(name, pci or f"0000:{number:02x}:00.0", fill, hca_type="MT4129",
                                board_id="MT_0000000001", fw_ver="28.40.1000")
 
+    def function(self, pci):
+        return Folder(self.path / "devices/pci0000:00" / pci)
+
+    def add_virtual_function(self, name, pci, physical_pci, **port_files):
+        (self.function(pci).path / "physfn").symlink_to(f"../{physical_pci}")
+        return self.add_mlx5(name, pci, **port_files)
+
+    def add_netdev(self, name, pci=None, members=(), **files):
+        """A network interface on the PCI function `pci`, or a bond of `members`."""
+        netdev = Folder((self.function(pci).path if pci else self.path / "devices/virtual") / "net" / name)
+        netdev.write({"carrier_changes": 0, "dev_port": 0, **files})
+        links = Folder(self.path / "class/net").path
+        if pci:
+            (netdev.path / "device").symlink_to(f"../../../{pci}")
+        for member in members:
+            netdev.write({"bonding/mode": "802.3ad 4"})
+            (netdev.path / f"lower_{member}").symlink_to(links / member)
+            (links / member / "master").symlink_to(netdev.path)
+        (links / name).symlink_to(netdev.path)
+        return netdev
+
     def add_gpu_host(self):
         """Eight InfiniBand rails and one bonded Ethernet adapter."""
         for rail in range(8):

@@ -43,6 +43,12 @@ Result<std::vector<DeviceEntry>> list_devices(Session& session) {
   return devices;
 }
 
+Result<bool> is_netns_exclusive(Session& session) {
+  return session.ask(Request{RDMA_NLDEV_CMD_SYS_GET}).map([](Attributes reply) {
+    return reply.get<std::uint8_t>(RDMA_NLDEV_SYS_ATTR_NETNS_MODE) == 0;
+  });
+}
+
 Result<PortEntry> query_port(Session& session, PortAddress port) {
   return session.ask({RDMA_NLDEV_CMD_PORT_GET, port}).map([](Attributes reply) {
     return PortEntry{

@@ -20,6 +20,9 @@ struct DeviceEntry {
 
 [[nodiscard]] Result<std::vector<DeviceEntry>> list_devices(Session& session);
 
+// Whether each device shows in one network namespace only. Fails on a kernel too old to have the mode.
+[[nodiscard]] Result<bool> is_netns_exclusive(Session& session);
+
 struct PortEntry {
   std::optional<std::uint8_t> state;
   std::optional<std::uint8_t> physical_state;

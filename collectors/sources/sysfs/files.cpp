@@ -7,6 +7,7 @@
 #include <array>
 #include <cerrno>
 #include <climits>
+#include <cstdlib>
 #include <memory>
 
 #include "collectors/core/text.h"
@@ -42,6 +43,13 @@ Result<std::string> read_text(const std::string& path) {
     text.append(block.data(), size);
   }
   return std::string{trimmed(text)};
+}
+
+bool exists(const std::string& path) { return ::access(path.c_str(), F_OK) == 0; }
+
+std::string real_path(const std::string& path) {
+  std::array<char, PATH_MAX> resolved;
+  return ::realpath(path.c_str(), resolved.data()) != nullptr ? resolved.data() : "";
 }
 
 std::string link_name(const std::string& path) {

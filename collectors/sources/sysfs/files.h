@@ -20,6 +20,9 @@ struct Entry {
 [[nodiscard]] Result<std::vector<Entry>> list(const std::string& folder);
 // Without the white space around it. Only the first MiB is read.
 [[nodiscard]] Result<std::string> read_text(const std::string& path);
+[[nodiscard]] bool exists(const std::string& path);
+// With every symbolic link followed; empty if there is no such file.
+[[nodiscard]] std::string real_path(const std::string& path);
 // The last component of a symbolic link's target; empty if there is no such link.
 [[nodiscard]] std::string link_name(const std::string& path);
 
