@@ -4,7 +4,8 @@ add_component(registry registry core log)
 add_component(scheduler scheduler registry)
 add_component(exposition exposition registry sysfs PkgConfig::isal PkgConfig::prometheus ZLIB::ZLIB)
 add_component(http http sysfs civetweb)
-add_component(exporter . catalog scheduler exposition http CLI11::CLI11)
+add_component(status status scheduler exposition netns)
+add_component(exporter . catalog scheduler exposition http status CLI11::CLI11)
 set_source_files_properties(exposition/own_metrics.cpp PROPERTIES COMPILE_DEFINITIONS
                                                                   RDMA_EXPORTER_VERSION="${PROJECT_VERSION}")
 set_source_files_properties(flags.cpp PROPERTIES COMPILE_OPTIONS -Os) # runs once, and CLI11 is large

@@ -30,6 +30,8 @@ void add_commands(CLI::App& app, Flags& flags) {
         ->set_help_flag();
   };
   add("once", Command::kOnce, "Poll once and print the metrics; sets nothing");
+  add("doctor", Command::kDoctor,
+      "Say what this host can give, what it cannot, why, and the fix; sets nothing");
   add("check-config", Command::kCheckConfig, "Check the configuration, and exit with 0 or 2");
   app.require_subcommand(0, 1);
 }

@@ -14,7 +14,7 @@ namespace exporter {
 inline constexpr int kExitFailure = 1;
 inline constexpr int kExitBadInput = 2;
 
-enum class Command { kServe, kOnce, kCheckConfig };
+enum class Command { kServe, kOnce, kDoctor, kCheckConfig };
 
 struct Flags {
   Command command = Command::kServe;

@@ -8,6 +8,7 @@
 #include "exporter/daemon.h"
 #include "exporter/flags.h"
 #include "exporter/pipeline.h"
+#include "exporter/status/doctor.h"
 #include "exporter/text/escape.h"
 
 #ifdef __SANITIZE_ADDRESS__
@@ -35,6 +36,14 @@ int print_metrics(Pipeline& pipeline, const Report& report) {
   return std::ranges::all_of(report.collectors, &CollectorReport::success) ? 0 : kExitFailure;
 }
 
+[[noreturn]] void run_doctor(const config::Settings& settings, Log::Format format) {
+  const Log silent{Log::Level::kOff, format};  // the findings are its output
+  Pipeline pipeline{silent, collectors::Purpose::kOnce};
+  const Report report = pipeline.poll_once(settings);
+  fmt::print("{}", status::diagnose(report, settings));
+  end_process(pipeline, status::all_can_work(report) ? 0 : kExitFailure);
+}
+
 int run(const Flags& flags) {
   if (flags.command == Command::kServe) Daemon::hold_signals();
   auto settings = flags.load_settings();
@@ -47,6 +56,7 @@ int run(const Flags& flags) {
                flags.config_file.empty() ? "no --config.file; the defaults" : printable(flags.config_file));
     return 0;
   }
+  if (flags.command == Command::kDoctor) run_doctor(*settings, flags.log_format);
 
   const Log log{flags.log_level, flags.log_format};
   if (flags.command == Command::kOnce) {

@@ -5,6 +5,7 @@
 #include "exporter/log/log.h"
 #include "exporter/registry/registry.h"
 #include "exporter/scheduler/scheduler.h"
+#include "exporter/status/page.h"
 
 namespace exporter {
 
@@ -19,6 +20,7 @@ struct Pipeline {
   Scheduler scheduler;
   OwnMetrics own_metrics;
   Exposition exposition;
+  status::Page status_page{scheduler, registry};
 };
 
 }  // namespace exporter

@@ -60,6 +60,13 @@ Response metrics(const Request& request, Pipeline& pipeline) {
   return response;
 }
 
+Response status_page(Pipeline& pipeline) {
+  return {.headers = {{"Content-Type", "text/html; charset=utf-8"},
+                      {"Content-Security-Policy", "default-src 'none'; style-src 'unsafe-inline'"},
+                      {"Cache-Control", "no-store"}},
+          .body = {std::make_shared<std::string>(pipeline.status_page.render())}};
+}
+
 Response readiness(const Pipeline& pipeline) {
   const bool ready = std::ranges::all_of(pipeline.registry.report().collectors, &CollectorReport::has_polled);
   return ready ? Response::text(200, "ready\n") : Response::text(503, "the first polls are running\n");
@@ -71,7 +78,7 @@ Response route(const Request& request, Pipeline& pipeline) {
   if (request.path == "/metrics") return metrics(request, pipeline);
   if (request.path == "/healthz") return Response::text(200, "ok\n");
   if (request.path == "/readyz") return readiness(pipeline);
-  if (request.path == "/") return Response::text(200, "rdma-exporter: see /metrics\n");
+  if (request.path == "/") return status_page(pipeline);
   return Response::text(404, "Not found. The paths are /, /metrics, /healthz and /readyz.\n");
 }
 

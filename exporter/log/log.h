@@ -13,7 +13,7 @@ namespace exporter {
 // Structured lines on standard error.
 class Log {
  public:
-  enum class Level { kDebug, kInfo, kWarn, kError };
+  enum class Level { kDebug, kInfo, kWarn, kError, kOff };
   enum class Format { kLogfmt, kJson };
   struct Field {
     std::string_view key;
