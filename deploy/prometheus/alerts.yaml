@@ -123,7 +123,7 @@ groups:
 
       - alert: RdmaDeviceGone
         expr: rdma:device_gone:info
-        for: 2m
+        for: 4m
         labels: {severity: critical}
         annotations:
           summary: "{{ $labels.instance }} has lost {{ $labels.device }}."
@@ -135,7 +135,6 @@ groups:
     rules:
       - alert: RdmaAckTimeouts
         expr: rate(rdma_local_ack_timeout_err_total[5m]) > 1
-        for: 2m
         labels: {severity: warning}
         annotations:
           summary: >-

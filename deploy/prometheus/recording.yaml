@@ -194,10 +194,13 @@ groups:
             group without (instance, switch, hca, uplink_lid) (
               label_join({__name__=~"infiniband_(switch|hca)_uplink_info"}, "node", "", "switch", "hca")) * time()
               or last_over_time(infiniband:cable_last_seen:timestamp_seconds[1h]) > time() - 7 * 86400)
+      # A cable whose far end is active at another port was moved, and is not down.
       - record: infiniband:cable_down:seconds
         expr: |-
           (time() - infiniband:cable_last_seen:timestamp_seconds)
             and on (guid, port) infiniband_switch_port_state == 0
+            unless on (uplink_guid, uplink_port)
+              (infiniband_switch_uplink_info and on (guid, port) infiniband_switch_port_state == 1)
       # A host's port, with the switch port that it is cabled to.
       - record: rdma:port_cable:info
         expr: |-
