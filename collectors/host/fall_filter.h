@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 
@@ -25,18 +26,23 @@ class FallFilter {
     constexpr int kDipsBeforeBelieving = 2;
     const auto risen = rise(last_.value_or(raw), raw, narrow);
     if (!risen && dips_++ < kDipsBeforeBelieving) return std::nullopt;
-    total_rise_ += risen.value_or(0);
+    if (!risen) shortfall_ += narrow ? (*last_ - raw) & kLow32Bits : *last_ - raw;
+    const std::uint64_t recovered = std::min(shortfall_, risen.value_or(0));
+    shortfall_ -= recovered;
+    total_rise_ += risen.value_or(0) - recovered;
     last_ = raw;
     dips_ = 0;
     return narrow ? raw & kLow32Bits : raw;  // the kernel adds up parts that wrap separately
   }
 
-  // Since the first reading, through wraps.
+  // Since the first reading, through wraps. The way back from a fall is no rise, as the fall may have been a
+  // long dip.
   [[nodiscard]] std::uint64_t total_rise() const { return total_rise_; }
 
  private:
   std::optional<std::uint64_t> last_;
   std::uint64_t total_rise_ = 0;
+  std::uint64_t shortfall_ = 0;
   int dips_ = 0;
 };
 
