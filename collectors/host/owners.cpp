@@ -17,7 +17,8 @@ std::optional<Identified> Owners::of_thread(std::uint32_t thread, const Poll& po
   auto placement = procfs::read_placement(paths.procfs, thread);
   if (!placement) placement = procfs::read_placement(paths.procfs, process->pid);
 
-  Identified found{.owner = {.comm = first_comm(*process, poll)}, .pid = process->pid};
+  Identified found{
+      .owner = {.comm = first_comm(*process, poll)}, .pid = process->pid, .start_time = process->start_time};
   if (found.owner.comm.empty()) found.owner.comm = Owner::unknown().comm;
   if (!placement) return found;
   found.owner.job = placement->job;
@@ -65,6 +66,11 @@ std::optional<procfs::ContainerName> Owners::name_container(const std::string& i
   }
   const auto name = find();
   return name != names_.end() ? std::optional{*name} : std::nullopt;
+}
+
+bool has_ended(const Identified& process, const Poll& poll) {
+  const auto now = procfs::read_process(poll.settings.paths.procfs, process.pid);
+  return !now || now->start_time != process.start_time;
 }
 
 void explain_missing_labels(const std::optional<Identified>& owner, Snapshot& out) {

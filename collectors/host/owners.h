@@ -17,7 +17,8 @@ namespace collectors::host {
 struct Identified {
   Owner owner;
   std::uint32_t pid = 0;
-  bool lacks_pod_name = false;  // it is in a pod
+  std::uint64_t start_time = 0;  // tells the process from a later one with its pid
+  bool lacks_pod_name = false;   // it is in a pod
   bool is_final =
       true;  // else ask again at the next poll: the kubelet links a log after the container starts
 
@@ -48,6 +49,8 @@ class Owners {
   TimePoint names_listed_ = kNever;
   std::atomic<std::uint64_t> pod_lookup_errors_ = 0;
 };
+
+[[nodiscard]] bool has_ended(const Identified& process, const Poll& poll);
 
 // Says why `owner` lacks labels, if it does.
 void explain_missing_labels(const std::optional<Identified>& owner, Snapshot& out);

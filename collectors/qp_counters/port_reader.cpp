@@ -41,6 +41,7 @@ Result<void> PortReader::read(host::Port& port, netlink::Session& session, const
 
   const host::Driver& driver =
       reading.counters.empty() ? *host::identify_driver(device_.name(), {}) : *reading.driver;
+  tracker_.forget_ended(*listing, poll);
   tracker_.update(std::move(*listing), driver, columns_);
   has_seen_a_set_ = has_seen_a_set_ || !tracker_.sets().empty();
   if (!binds) remainder_.reset();

@@ -48,6 +48,14 @@ bool measure(const CounterSet& before, const CounterSet& after, const host::Driv
 
 }  // namespace
 
+void SetTracker::forget_ended(const netlink::SetListing& listing, const Poll& poll) {
+  for (const CounterSet& reading : listing.sets) {
+    const auto known = sets_.find(reading.id);
+    if (known == sets_.end() || !known->second.owner || share_a_qp(known->second.reading, reading)) continue;
+    if (host::has_ended(*known->second.owner, poll)) sets_.erase(known);
+  }
+}
+
 void SetTracker::update(netlink::SetListing listing, const host::Driver& driver, Columns& columns) {
   const bool counts_new_sets = std::exchange(has_read_, true) || start_ == Start::kFromZero;
   auto known = std::exchange(sets_, {});

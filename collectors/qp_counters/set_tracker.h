@@ -37,6 +37,8 @@ class SetTracker {
 
   explicit SetTracker(Start start) : start_{start} {}
 
+  // Call before update(). A new process may have both the thread id and the set id of one that has ended.
+  void forget_ended(const netlink::SetListing& listing, const Poll& poll);
   void update(netlink::SetListing listing, const host::Driver& driver, Columns& columns);
   [[nodiscard]] std::map<std::uint32_t, TrackedSet>& sets() { return sets_; }
   // Empty before the first reading.
