@@ -1,0 +1,105 @@
+"""Counter sets and resources on the lab's kernel, beside the commands that other exporters run."""
+
+import statistics
+import tempfile
+import time
+from pathlib import Path
+
+from harness.exporter import Exporter
+from harness.guest import Guest
+from harness.measure import print_table
+from harness.rxe import Driver
+
+DEVICES, QPS, ROUNDS = 8, 200, 5
+COLLECTORS = ("qp_counters", "resources")
+COMMANDS = ("statistic qp show", "resource show qp", "resource show cq", "resource show mr")
+SETS, SCRAPE = 16, 15
+
+
+def median_ms(guest, pid, work):
+    costs = []
+    for _ in range(ROUNDS):
+        before = guest.call("cpu_seconds", pid)
+        work()
+        costs.append(1000 * (guest.call("cpu_seconds", pid) - before))
+    return statistics.median(costs)
+
+
+def poll_ms(guest, processes):
+    schedule = {"interval": "1h", "min_interval": "2s"}
+    with Exporter(guest.new_path("exporter"), "--collector.disable-defaults", machine=guest, config={
+            "collectors": {name: {"enabled": True, **schedule} for name in COLLECTORS}}) as exporter:
+        polls = [exporter.fresh(*COLLECTORS)]
+
+        def scrape():
+            time.sleep(3)
+            polls.append(exporter.scrape())
+
+        cost = median_ms(guest, exporter.process.pid, scrape)
+    for name in COLLECTORS:
+        times = {poll.value("rdma_scrape_collector_last_success_timestamp_seconds", collector=name)
+                 for poll in polls}
+        assert len(times) == len(polls), f"a scrape did not poll {name}"
+    assert len(polls[-1].select("rdma_qp_send_err_total", qp_type="RC")) == DEVICES * processes
+    qps = polls[-1].select("rdma_workload_resources", kind="qp")
+    assert sum(sample.value == QPS for sample in qps) == DEVICES * processes
+    return cost
+
+
+def commands_ms(guest):
+    script = "; ".join(f"rdma -j {command} >/dev/null" for command in COMMANDS)
+    return median_ms(guest, 0, lambda: guest.run(script))
+
+
+def compare_cpu(guest):
+    devices = [guest.add_rxe(f"rxe{number}") for number in range(DEVICES)]
+    for rxe in devices:
+        rxe.set_auto_mode("type,pid")
+    costs = {}
+    for processes in (1, 10):
+        for rxe in devices:
+            for number in range(len(rxe.sets()), processes):
+                rxe.hold("-c", f"job{number}", "-q", QPS, "-m", 1)
+        costs[processes] = poll_ms(guest, processes), commands_ms(guest)
+    rows = [[f"{DEVICES} x {processes} x {QPS}", f"{ours:.0f}", f"{theirs:.0f}", f"{theirs / ours:.1f}"]
+            for processes, (ours, theirs) in costs.items()]
+    growth = [f"{large / small:.1f} times" for small, large in zip(costs[1], costs[10])]
+    print_table(
+        f"CPU time in an emulated guest, the median of {ROUNDS}. A poll is a scrape of qp_counters and "
+        f"resources under an unchanged load; the commands are `rdma -j` with {', '.join(COMMANDS)}.",
+        ["Devices x processes x QPs", "A poll (ms)", "The commands (ms)", "Times cheaper"],
+        [*rows, ["Growth", *growth, ""]])
+
+
+def queries_in_a_minute(rxe, scrape, pause):
+    before = rxe.queries()
+    began = time.monotonic()
+    for number in range(1, 60 // SCRAPE + 1):
+        time.sleep(max(0, began + number * pause - time.monotonic()))
+        scrape()
+    return [count - before[query] for query, count in rxe.queries().items()]
+
+
+def compare_queries(guest):
+    rxe = guest.add_rxe(driver=Driver.LIKE_MLX5)
+    rxe.set_auto_mode("type,pid")
+    for _ in range(SETS):
+        rxe.hold()
+    script = "cat /sys/class/infiniband/rxe0/ports/1/hw_counters/*; rdma statistic qp show"
+    theirs = queries_in_a_minute(rxe, lambda: guest.run(script), pause=1)
+    with Exporter(guest.new_path("exporter"), machine=guest) as exporter:
+        time.sleep(7)  # past the first polls, and out of step with them
+        exporter.scrape(timeout=10)
+        ours = queries_in_a_minute(rxe, lambda: exporter.scrape(timeout=10), pause=SCRAPE)
+    print_table(
+        f"Driver queries in a minute of {SCRAPE} s scrapes, for a port with {len(rxe.statistics())} "
+        f"counters and {SETS} sets, as the test module counts them. The exporter has its default settings.",
+        ["", *(f"Of a {query}" for query in rxe.queries()), "All"],
+        [["sysfs hw_counters and a dump of the sets, at each scrape", *theirs, sum(theirs)],
+         ["rdma-exporter", *ours, f"{sum(ours)} ({sum(ours) / sum(theirs):.2f} times)"]])
+
+
+with tempfile.TemporaryDirectory() as directory, Guest(Path(directory)) as booted:
+    compare_queries(booted)
+    booted.reset()
+    compare_cpu(booted)
