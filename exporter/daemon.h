@@ -12,7 +12,7 @@ class Daemon {
   // Call before any thread starts: threads inherit the mask, so the signals then reach run() alone.
   static void hold_signals();
 
-  Daemon(const Flags& flags, const Log& log, Pipeline& pipeline);
+  Daemon(const Flags& flags, const Log& log, Pipeline& pipeline, http::WebConfigReading web_config);
   // Returns the exit status.
   [[nodiscard]] int run(config::Settings settings);
 
@@ -22,6 +22,7 @@ class Daemon {
   const Flags& flags_;
   const Log& log_;
   Pipeline& pipeline_;
+  http::LiveWebConfig web_config_;
   http::Server server_;
 };
 

@@ -52,6 +52,8 @@ void add_web_flags(CLI::App& app, Flags& flags) {
       ->allow_extra_args(false)
       ->default_str(":9879")
       ->force_callback();
+  app.add_option("--web.config.file", flags.web_config_file, "TLS and passwords, as for other exporters")
+      ->type_name("FILE");
 }
 
 void add_collector_flags(CLI::App& app, Flags& flags) {

@@ -19,6 +19,7 @@ enum class Command { kServe, kOnce, kDoctor, kCheckConfig };
 struct Flags {
   Command command = Command::kServe;
   std::string config_file;
+  std::string web_config_file;
   std::vector<http::ListenAddress> listen_addresses;
   Log::Level log_level = Log::Level::kInfo;
   Log::Format log_format = Log::Format::kLogfmt;

@@ -47,13 +47,17 @@ int print_metrics(Pipeline& pipeline, const Report& report) {
 int run(const Flags& flags) {
   if (flags.command == Command::kServe) Daemon::hold_signals();
   auto settings = flags.load_settings();
-  if (!settings) {
-    fmt::print(stderr, "{}\n", printable(settings.error()));
+  // The other commands serve nothing, and their user may be unable to read the key.
+  const bool needs_web_config = flags.command == Command::kServe || flags.command == Command::kCheckConfig;
+  http::WebConfigReading web_config{needs_web_config ? flags.web_config_file : ""};
+  if (!settings || !web_config.result) {
+    fmt::print(stderr, "{}\n", printable(settings ? web_config.result.error() : settings.error()));
     return kExitBadInput;
   }
   if (flags.command == Command::kCheckConfig) {
     fmt::print("{}: ok\n",
                flags.config_file.empty() ? "no --config.file; the defaults" : printable(flags.config_file));
+    if (!flags.web_config_file.empty()) fmt::print("{}: ok\n", printable(flags.web_config_file));
     return 0;
   }
   if (flags.command == Command::kDoctor) run_doctor(*settings, flags.log_format);
@@ -64,7 +68,7 @@ int run(const Flags& flags) {
     end_process(pipeline, print_metrics(pipeline, pipeline.poll_once(std::move(*settings))));
   }
   Pipeline pipeline{log, collectors::Purpose::kServe};
-  Daemon daemon{flags, log, pipeline};
+  Daemon daemon{flags, log, pipeline, std::move(web_config)};
   end_process(pipeline, daemon.run(std::move(*settings)));
 }
 

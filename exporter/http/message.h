@@ -20,7 +20,7 @@ struct Request {
 
 struct Response {
   int status = 200;
-  std::vector<std::pair<std::string_view, std::string_view>> headers{};  // literals
+  std::vector<std::pair<std::string_view, std::string_view>> headers{};  // of lasting text
   std::vector<std::shared_ptr<const std::string>> body{};
   std::chrono::milliseconds time_to_send = std::chrono::seconds{10};
   std::function<void()> on_delivered = [] {};

@@ -19,13 +19,17 @@ using Clock = std::chrono::steady_clock;
 constexpr std::size_t kThreads = 32;
 constexpr std::size_t kSmallPiece = 32 << 10;  // joined to its neighbours, to save packets
 
-std::string civetweb_ports(const std::vector<ListenAddress>& addresses) {
+std::string civetweb_ports(const std::vector<ListenAddress>& addresses, bool tls) {
   const bool has_ipv6 = mg_check_feature(MG_FEATURES_IPV6) != 0 &&
                         collectors::UniqueFd{::socket(AF_INET6, SOCK_STREAM | SOCK_CLOEXEC, 0)};
   std::vector<std::string> ports;
   ports.reserve(addresses.size());
   for (const auto& [host, port] : addresses) {
-    ports.push_back(fmt::format("{}{}", !host.empty() ? host + ':' : has_ipv6 ? "+" : "", port));
+    ports.push_back(fmt::format("{}{}{}",
+                                !host.empty() ? host + ':'
+                                : has_ipv6    ? "+"
+                                              : "",
+                                port, tls ? "s" : ""));
   }
   return fmt::format("{}", fmt::join(ports, ","));
 }
@@ -60,15 +64,37 @@ bool wants_keep_alive(const mg_connection* connection) {
 
 }  // namespace
 
-Server::Server(Handler handler) : handler_{std::move(handler)}, doorman_{kThreads} { mg_init_library(0); }
+Server::Server(Handler handler, LiveWebConfig& web_config)
+    : handler_{std::move(handler)}, web_config_{web_config}, doorman_{kThreads} {
+  mg_init_library(0);
+}
 
 Server::~Server() {
   if (context_ != nullptr) mg_stop(context_);
+  if (tls_) mg_exit_library();
   mg_exit_library();
 }
 
+collectors::Result<void> Server::prepare_tls() {
+  if (!web_config_.current()->tls) return {};
+  const auto settings = [this] {
+    const auto web = web_config_.current();
+    return std::shared_ptr<const TlsSettings>{web, &*web->tls};
+  };
+  tls_.emplace(settings, [this] { doorman_.arrive(); });
+  // Debian 12's CivetWeb fails here, and would then start and crash.
+  if ((mg_init_library(MG_FEATURES_TLS) & MG_FEATURES_TLS) != 0) return {};
+  return collectors::not_present("this build's CivetWeb has no TLS");
+}
+
 collectors::Result<std::vector<ListenAddress>> Server::listen(std::vector<ListenAddress> addresses) {
+  if (const auto prepared = prepare_tls(); !prepared) return tl::unexpected{prepared.error()};
   mg_callbacks callbacks{};
+  callbacks.external_ssl_ctx = [](void** context, void* self) {
+    const std::optional<Tls>& tls = static_cast<Server*>(self)->tls_;
+    *context = tls ? tls->context() : nullptr;
+    return 1;
+  };
   callbacks.begin_request = [](mg_connection* connection) { return of(connection).answer(connection); };
   callbacks.init_connection = [](const mg_connection* connection, void**) {
     of(connection).doorman_.arrive();
@@ -82,7 +108,7 @@ collectors::Result<std::vector<ListenAddress>> Server::listen(std::vector<Listen
     return 1;  // what a client does wrong is not worth a log line
   };
 
-  const std::string ports = civetweb_ports(addresses);
+  const std::string ports = civetweb_ports(addresses, tls_.has_value());
   const std::string threads = std::to_string(kThreads);
   // clang-format off
   auto options = std::to_array<const char*>({
@@ -111,6 +137,15 @@ Server& Server::of(const mg_connection* connection) {
   return *static_cast<Server*>(mg_get_user_data(mg_get_context(connection)));
 }
 
+Response Server::respond(const Request& request, std::string_view method, bool has_body) const {
+  if (method != "GET" && method != "HEAD") {
+    Response response = Response::text(405, "Only GET and HEAD are served.\n");
+    response.headers.emplace_back("Allow", "GET, HEAD");
+    return response;
+  }
+  return has_body ? Response::text(413, "A request has no body.\n") : handler_(request);
+}
+
 int Server::answer(mg_connection* connection) {
   const mg_request_info& info = *mg_get_request_info(connection);
   doorman_.begin_work(info.remote_port);
@@ -125,15 +160,11 @@ int Server::answer(mg_connection* connection) {
           },
       .values = [&](const char* name) { return query_values(info.query_string, name); },
   };
-  Response response;
-  if (method != "GET" && method != "HEAD") {
-    response = Response::text(405, "Only GET and HEAD are served.\n");
-    response.headers.emplace_back("Allow", "GET, HEAD");
-  } else if (info.content_length > 0 || !request.header("Transfer-Encoding").empty()) {
-    response = Response::text(413, "A request has no body.\n");
-  } else {
-    response = handler_(request);
-  }
+  const bool has_body = info.content_length > 0 || !request.header("Transfer-Encoding").empty();
+  const auto web = web_config_.current();
+  std::optional<Response> refusal = web->turn_away(request);
+  Response response = refusal ? *std::move(refusal) : respond(request, method, has_body);
+  response.headers.insert(response.headers.end(), web->headers.begin(), web->headers.end());
   doorman_.end_work();
   if (!send(connection, response, method != "HEAD")) {
     mg_disable_connection_keep_alive(connection);

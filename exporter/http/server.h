@@ -1,12 +1,13 @@
 #pragma once
 
-#include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "collectors/core/result.h"
 #include "exporter/http/doorman.h"
 #include "exporter/http/listen_address.h"
+#include "exporter/http/live_web_config.h"
 #include "exporter/http/message.h"
 
 struct mg_connection;
@@ -14,10 +15,10 @@ struct mg_context;
 
 namespace exporter::http {
 
-// HTTP on CivetWeb, for GET and HEAD.
+// HTTP or HTTPS on CivetWeb, for GET and HEAD.
 class Server {
  public:
-  explicit Server(Handler handler);
+  Server(Handler handler, LiveWebConfig& web_config);
   Server(const Server&) = delete;
   Server& operator=(const Server&) = delete;
   ~Server();
@@ -27,11 +28,15 @@ class Server {
 
  private:
   [[nodiscard]] static Server& of(const mg_connection* connection);
+  [[nodiscard]] collectors::Result<void> prepare_tls();
+  [[nodiscard]] Response respond(const Request& request, std::string_view method, bool has_body) const;
   int answer(mg_connection* connection);
   [[nodiscard]] bool send(mg_connection* connection, const Response& response, bool with_body);
 
   Handler handler_;
+  LiveWebConfig& web_config_;
   Doorman doorman_;
+  std::optional<Tls> tls_;
   std::mutex complaint_mutex_;
   std::string first_complaint_;  // CivetWeb's, which tells why it could not start
   mg_context* context_ = nullptr;

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+
+#include "exporter/http/web_config.h"
+#include "exporter/log/log.h"
+
+namespace exporter::http {
+
+// The web configuration in force. It follows its files, and keeps the last good state while they are bad.
+class LiveWebConfig {
+ public:
+  // `first` must have succeeded.
+  LiveWebConfig(WebConfigReading first, const Log& log);
+
+  [[nodiscard]] std::shared_ptr<const WebConfig> current();
+  // At the operator's word, which a change that drops a protection needs.
+  [[nodiscard]] config::Parsed<void> reload();
+
+ private:
+  [[nodiscard]] config::Parsed<void> read_again(bool may_drop_protection);
+
+  const Log& log_;
+  std::mutex mutex_;
+  WebConfigReading last_reading_;
+  std::shared_ptr<const WebConfig> in_force_;
+};
+
+}  // namespace exporter::http
