@@ -87,9 +87,13 @@ std::vector<Value> Value::list() const {
   return items;
 }
 
-std::string Value::text() const {
+std::string Value::lines() const {
   if (!place_->node.IsScalar()) refuse("expected a single value");
-  const std::string& scalar = place_->node.Scalar();
+  return place_->node.Scalar();
+}
+
+std::string Value::text() const {
+  std::string scalar = lines();
   // yaml-cpp lets an unclosed quote swallow the rest of the file, whose last line break then ends the value.
   const bool in_quotes = place_->node.Tag() == "!";
   if (in_quotes && !scalar.empty() && std::isspace(static_cast<unsigned char>(scalar.back())) != 0) {

@@ -36,6 +36,7 @@ class Value {
   [[nodiscard]] std::vector<Value> list() const;
 
   [[nodiscard]] std::string text() const;
+  [[nodiscard]] std::string lines() const;  // text that may end in a line break
   [[nodiscard]] bool flag() const;
   [[nodiscard]] std::uint64_t integer(std::uint64_t min, std::uint64_t max) const;  // decimal or 0x...
   [[nodiscard]] Duration duration(Duration min, Duration max) const;                // 500ms, 5s, 1m30s

@@ -17,7 +17,7 @@ class Pem {
 
   [[nodiscard]] config::Reader in_place() {
     return [this](const Value& value) {
-      if (!value.text().empty()) take(value, value.text());
+      if (!value.lines().empty()) take(value, value.lines());
     };
   }
 

@@ -1,5 +1,6 @@
 import ssl
 from contextlib import ExitStack
+from textwrap import indent
 
 import pytest
 
@@ -71,6 +72,15 @@ def test_intermediates_are_sent_and_can_be_the_client_authority(secure, tls, cur
     exporter = secure(tls(**VERIFIED | {"client_ca_file": "middle.crt"}, cert_file="all.pem", key_file="all.pem"))
     assert curl(exporter, *Identity.make(tmp_path / "client", middle).for_curl()) == 200
     assert curl(exporter, *Identity.make(tmp_path / "client", authority).for_curl()) is None
+
+
+def test_certificates_can_stand_in_the_file_itself(secure, curl, authority, tmp_path):
+    server, client = (Identity.make(tmp_path / name, authority) for name in ("server", "client"))
+    blocks = "".join(f"  {key}: |\n{indent(path.read_text(), '    ')}"
+                     for key, path in dict(cert=server.cert, key=server.key, client_ca=authority.cert).items())
+    exporter = secure(f"tls_server_config:\n  client_auth_type: RequireAndVerifyClientCert\n{blocks}")
+    assert curl(exporter, *client.for_curl()) == 200
+    assert curl(exporter) is None
 
 
 def test_files_saved_on_windows_work(secure, tls, curl, tmp_path):
