@@ -19,7 +19,7 @@ groups:
       - record: rdma:device_last_seen:timestamp_seconds
         expr: |-
           topk by (job, instance, pci_addr) (1,
-            (rdma_device_present == 1) * time()
+            timestamp(rdma_device_present) and rdma_device_present == 1
               or last_over_time(rdma:device_last_seen:timestamp_seconds[1h]) > time() - 86400)
       # The exporter knows only the adapters that it has seen since it started. The second part is for a reboot,
       # unless the adapter could be hidden in a pod.
