@@ -30,7 +30,8 @@ def test_every_path_but_the_probes_needs_a_password(secure):
 def test_only_a_users_own_password_passes(secure):
     exporter = secure(users(alice="secret", bob="other"))
     assert exporter.get("/metrics", basic("alice:secret")).status == 200
-    for wrong in ("alice:other", "bob:secret", "carol:secret", "alice:", "alice", ":secret", "alice:secret\0x"):
+    for wrong in ("alice:other", "bob:secret", "carol:secret", "alice:", "alice", ":secret",
+                  "alice:secret\0x"):
         assert exporter.get("/metrics", basic(wrong)).status == 401, wrong
     for malformed in ("Basic", "Basic ====", "Basic !", "Bearer YWxpY2U6c2VjcmV0"):
         assert exporter.get("/metrics", {"Authorization": malformed}).status == 401, malformed

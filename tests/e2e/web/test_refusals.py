@@ -77,7 +77,8 @@ def test_a_password_in_place_of_its_hash_is_not_shown(refusal):
 
 
 def test_a_key_with_a_passphrase(refusal, tls, tmp_path):
-    subprocess.run(["openssl", "pkey", "-in", "server.key", "-aes256", "-passout", "pass:x", "-out", "locked.key"],
+    subprocess.run(["openssl", "pkey", "-in", "server.key", "-aes256", "-passout", "pass:x",
+                    "-out", "locked.key"],
                    cwd=tmp_path, check=True)
     assert "no passphrase" in refusal(tls(key_file="locked.key"))
 

@@ -59,25 +59,29 @@ def test_client_certificate_policies(secure, tls, curl, authority, tmp_path, pol
 def test_only_the_allowed_names_pass(secure, tls, curl, authority, tmp_path):
     allowed = ["prometheus.test", "192.0.2.1", "2001:db8::1", "spiffe://test/prometheus", "ops@example.org"]
     exporter = secure(tls(**VERIFIED, client_allowed_sans=allowed))
-    for names, status in {"DNS:other.test,DNS:prometheus.test": 200, "IP:192.0.2.1": 200, "IP:2001:db8::1": 200,
+    for names, status in {"DNS:other.test,DNS:prometheus.test": 200,
+                          "IP:192.0.2.1": 200, "IP:2001:db8::1": 200,
                           "URI:spiffe://test/prometheus": 200, "email:ops@example.org": 200,
                           "DNS:prometheus.test.other": None, "DNS:*.test": None, "": None}.items():
-        assert curl(exporter, *Identity.make(tmp_path / "client", authority, names).for_curl()) == status, names
+        client = Identity.make(tmp_path / "client", authority, names)
+        assert curl(exporter, *client.for_curl()) == status, names
 
 
 def test_intermediates_are_sent_and_can_be_the_client_authority(secure, tls, curl, authority, tmp_path):
     middle = Identity.make(tmp_path / "middle", authority, is_authority=True)
     server = Identity.make(tmp_path / "server", middle, key_type="rsa:2048")
-    (tmp_path / "all.pem").write_text(server.key.read_text() + server.cert.read_text() + middle.cert.read_text())
-    exporter = secure(tls(**VERIFIED | {"client_ca_file": "middle.crt"}, cert_file="all.pem", key_file="all.pem"))
+    (tmp_path / "all.pem").write_text(
+        "".join(path.read_text() for path in (server.key, server.cert, middle.cert)))
+    exporter = secure(tls(**VERIFIED | {"client_ca_file": "middle.crt"},
+                          cert_file="all.pem", key_file="all.pem"))
     assert curl(exporter, *Identity.make(tmp_path / "client", middle).for_curl()) == 200
     assert curl(exporter, *Identity.make(tmp_path / "client", authority).for_curl()) is None
 
 
 def test_certificates_can_stand_in_the_file_itself(secure, curl, authority, tmp_path):
     server, client = (Identity.make(tmp_path / name, authority) for name in ("server", "client"))
-    blocks = "".join(f"  {key}: |\n{indent(path.read_text(), '    ')}"
-                     for key, path in dict(cert=server.cert, key=server.key, client_ca=authority.cert).items())
+    files = {"cert": server.cert, "key": server.key, "client_ca": authority.cert}
+    blocks = "".join(f"  {key}: |\n{indent(path.read_text(), '    ')}" for key, path in files.items())
     exporter = secure(f"tls_server_config:\n  client_auth_type: RequireAndVerifyClientCert\n{blocks}")
     assert curl(exporter, *client.for_curl()) == 200
     assert curl(exporter) is None
