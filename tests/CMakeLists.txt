@@ -5,6 +5,7 @@ add_library(test_libraries INTERFACE)
 target_link_libraries(test_libraries INTERFACE GTest::gmock_main rapidcheck)
 
 add_subdirectory(unit)
+add_subdirectory(fuzz)
 
 add_library(fake_fabric STATIC fakes/fake_fabric.cpp fakes/fake_node.cpp)
 target_link_libraries(fake_fabric PUBLIC umad)
@@ -20,11 +21,16 @@ target_compile_options(mad_delay PRIVATE -Wall -Wextra -fno-sanitize=all)
 target_link_options(mad_delay PRIVATE -fno-sanitize=all)
 target_link_libraries(mad_delay PRIVATE ibumad)
 
-add_library(fake_host STATIC fakes/fake_host.cpp fakes/fake_netlink.cpp)
-target_link_libraries(fake_host PUBLIC host)
+add_library(fake_netlink STATIC fakes/fake_netlink.cpp)
+target_link_libraries(fake_netlink PUBLIC netlink)
+add_library(fake_host STATIC fakes/fake_host.cpp)
+target_link_libraries(fake_host PUBLIC host fake_netlink)
 foreach(component sysfs netlink host links qp_counters resources)
   target_link_libraries(${component}_test PRIVATE fake_host)
 endforeach()
 
 add_executable(metrics_reference docs/metrics_reference.cpp)
 target_link_libraries(metrics_reference PRIVATE exporter)
+
+add_executable(writer bench/writer.cpp)
+target_link_libraries(writer PRIVATE exposition)

@@ -1,0 +1,7 @@
+#include "config/fabric_files.h"
+#include "tests/fuzz/fuzz.h"
+
+void fuzz(std::string_view input) {
+  const auto names = config::parse_node_names("map", input);
+  require(names || names.error().starts_with("map"));
+}
