@@ -2,12 +2,14 @@
 
 #include <fmt/core.h>
 #include <yaml-cpp/depthguard.h>
+#include <yaml-cpp/eventhandler.h>
 #include <yaml-cpp/yaml.h>
 
 #include <algorithm>
 #include <cctype>
 #include <charconv>
 #include <set>
+#include <sstream>
 #include <stdexcept>
 
 #include "config/duration.h"
@@ -22,6 +24,38 @@ constexpr std::size_t kMaxValues = 100'000;  // aliases let a small file stand f
 struct Refusal : std::runtime_error {
   Refusal(const YAML::Mark& mark, const std::string& cause) : std::runtime_error{cause}, line{mark.line} {}
   int line;  // from 0
+};
+
+// At a stray comma yaml-cpp finds empty documents for ever, so a first pass makes sure that each one
+// advances.
+class ProgressCheck final : public YAML::EventHandler {
+ public:
+  static void run(const std::string& text) {
+    std::istringstream stream{text};
+    YAML::Parser parser{stream};
+    ProgressCheck check;
+    while (parser.HandleNextDocument(check)) {
+    }
+  }
+
+ private:
+  using Mark = const YAML::Mark&;
+  using Text = const std::string&;
+
+  void OnDocumentStart(Mark mark) override {
+    if (std::exchange(position_, mark.pos) == mark.pos)
+      throw Refusal{mark, "not valid YAML: stray punctuation"};
+  }
+  void OnDocumentEnd() override {}
+  void OnNull(Mark, YAML::anchor_t) override {}
+  void OnAlias(Mark, YAML::anchor_t) override {}
+  void OnScalar(Mark, Text, YAML::anchor_t, Text) override {}
+  void OnSequenceStart(Mark, Text, YAML::anchor_t, YAML::EmitterStyle::value) override {}
+  void OnSequenceEnd() override {}
+  void OnMapStart(Mark, Text, YAML::anchor_t, YAML::EmitterStyle::value) override {}
+  void OnMapEnd() override {}
+
+  int position_ = -1;
 };
 
 std::string quoted(std::string_view text) {
@@ -161,6 +195,7 @@ Parsed<void> read_yaml(const std::string& name, const std::string& text, const R
     return tl::unexpected{fmt::format("{}:{}: {}", name, std::max(line, 0) + 1, cause)};
   };
   try {
+    ProgressCheck::run(text);
     std::size_t values_seen = 0;
     YAML::Node root;
     for (const YAML::Node& document : YAML::LoadAll(text)) {

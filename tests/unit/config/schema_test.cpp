@@ -63,6 +63,11 @@ TEST(Schema, AliasesCannotMultiplyTheWork) {
   EXPECT_THAT(refusal(text), HasSubstr("more than 100000 values"));
 }
 
+TEST(Schema, AStrayCommaIsRefusedAndNotParsedForEver) {
+  EXPECT_THAT(refusal(","), HasSubstr("f.yaml:1: not valid YAML"));
+  EXPECT_THAT(refusal("{devices: {}}\n,\n"), HasSubstr("f.yaml:2: not valid YAML"));
+}
+
 TEST(Duration, IsReadAsPrometheusWritesIt) {
   EXPECT_EQ(parse_duration("1m30s"), 90s);
   EXPECT_EQ(parse_duration("1.5 s"), 1500ms);
