@@ -1,5 +1,5 @@
 add_component(text text)
-add_component(log log text spdlog::spdlog)
+add_component(log log text spdlog::spdlog_header_only) # the shared library would keep 0.5 MiB resident
 add_component(registry registry core log)
 add_component(scheduler scheduler registry)
 add_component(exposition exposition registry sysfs PkgConfig::isal PkgConfig::prometheus ZLIB::ZLIB)

@@ -35,20 +35,24 @@ std::string in_scope(const std::string& word, Scope scope) {
 
 }  // namespace
 
-std::vector<std::shared_ptr<const OwnedMetric>> counter_metrics(std::span<const KernelCounter> counters,
-                                                                Scope scope) {
+std::vector<std::shared_ptr<const OwnedMetric>> CounterMetrics::of(std::span<const KernelCounter> counters,
+                                                                   Scope scope) {
   std::map<std::string, int> uses;
   for (const KernelCounter& counter : counters) ++uses[cleaned(counter.name)];
 
+  const std::scoped_lock lock{mutex_};
   std::vector<std::shared_ptr<const OwnedMetric>> metrics;
   for (const auto& [name, is_gauge] : counters) {
     std::string word = cleaned(name);
     if (uses[word] > 1 && word != name) word += fmt::format("_{:08x}", fnv1a(name));
-    metrics.push_back(std::make_shared<OwnedMetric>(
-        fmt::format("rdma_{}{}", in_scope(word, scope), is_gauge ? "" : "_total"),
-        is_gauge ? MetricType::kGauge : MetricType::kCounter,
-        counter_help(name) +
-            (scope == Scope::kCounterSet ? " By workload, since the exporter started." : "")));
+    const std::string family = fmt::format("rdma_{}{}", in_scope(word, scope), is_gauge ? "" : "_total");
+    std::shared_ptr<const OwnedMetric>& metric = families_[{family, name}];
+    if (!metric) {
+      const char* more = scope == Scope::kCounterSet ? " By workload, since the exporter started." : "";
+      metric = std::make_shared<OwnedMetric>(family, is_gauge ? MetricType::kGauge : MetricType::kCounter,
+                                             counter_help(name) + more);
+    }
+    metrics.push_back(metric);
   }
   return metrics;
 }

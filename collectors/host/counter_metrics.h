@@ -1,6 +1,8 @@
 #pragma once
 
+#include <map>
 #include <memory>
+#include <mutex>
 #include <span>
 #include <string>
 #include <vector>
@@ -17,10 +19,20 @@ struct KernelCounter {
   bool is_gauge = false;
 };
 
-// The family of each counter, in order: rdma_<name>_total, or rdma_qp_<name>_total for a set. Names that
-// clash once cleaned get a suffix that does not depend on their order.
-[[nodiscard]] std::vector<std::shared_ptr<const OwnedMetric>> counter_metrics(
-    std::span<const KernelCounter> counters, Scope scope);
+// Names the kernel's counters. Devices share their families, which a poll then finds in the CPU's cache.
+// Any thread may call it.
+class CounterMetrics {
+ public:
+  // The family of each counter, in order: rdma_<name>_total, or rdma_qp_<name>_total for a set. Names that
+  // clash once cleaned get a suffix that does not depend on their order.
+  [[nodiscard]] std::vector<std::shared_ptr<const OwnedMetric>> of(std::span<const KernelCounter> counters,
+                                                                   Scope scope);
+
+ private:
+  std::mutex mutex_;
+  std::map<std::pair<std::string, std::string>, std::shared_ptr<const OwnedMetric>>
+      families_;  // by their name and the kernel's
+};
 
 inline constexpr Metric kUnreadable =
     gauge("rdma_port_unreadable", "device, port, name",

@@ -7,6 +7,7 @@
 #include <string>
 
 #include "collectors/core/snapshot.h"
+#include "collectors/host/counter_metrics.h"
 #include "collectors/host/driver_counters.h"
 #include "collectors/sources/netlink/devices.h"
 #include "collectors/sources/netns/namespaces.h"
@@ -37,10 +38,11 @@ struct Port {
 class Device {
  public:
   Device(Identity identity, std::shared_ptr<const netlink::Transport> transport,
-         sysfs::DescriptorBudget budget)
+         sysfs::DescriptorBudget budget, std::shared_ptr<CounterMetrics> counter_metrics)
       : identity_{std::move(identity)},
         transport_{std::move(transport)},
         budget_{std::move(budget)},
+        counter_metrics_{std::move(counter_metrics)},
         ports_folder_{folder("ports")} {}
 
   [[nodiscard]] const Identity& identity() const { return identity_; }
@@ -52,6 +54,7 @@ class Device {
   [[nodiscard]] sysfs::Folder folder(const std::string& relative_path) const;
   [[nodiscard]] sysfs::Folder port_folder(std::uint32_t port, const std::string& relative_path) const;
 
+  [[nodiscard]] CounterMetrics& counter_metrics() const { return *counter_metrics_; }
   LabelsId labels(Snapshot& out) const;
   LabelsId labels(Snapshot& out, const Port& port) const;
   [[nodiscard]] std::string link_name(const Port& port) const;  // DEVICE/PORT
@@ -64,6 +67,7 @@ class Device {
   Identity identity_;
   std::shared_ptr<const netlink::Transport> transport_;
   sysfs::DescriptorBudget budget_;
+  std::shared_ptr<CounterMetrics> counter_metrics_;
   sysfs::Folder ports_folder_;
   TimePoint ports_listed_ = kNever;
   std::map<std::uint32_t, Port> ports_;

@@ -135,7 +135,7 @@ void Host::adopt(Identity identity, const std::shared_ptr<const netlink::Transpo
   if (!device || !is_still(device->identity(), identity)) {
     identity.path = identity.mount + kClass + '/' + identity.name;
     identity.function = sysfs::function_of(identity.path);
-    device = std::make_shared<Device>(std::move(identity), transport, budget_);
+    device = std::make_shared<Device>(std::move(identity), transport, budget_, counter_metrics_);
   }
   devices_.emplace(key, device);
   listing.devices.push_back(device);

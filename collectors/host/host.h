@@ -44,6 +44,7 @@ class Host {
 
   std::shared_ptr<const netlink::Transport> transport_;
   sysfs::DescriptorBudget budget_;
+  std::shared_ptr<CounterMetrics> counter_metrics_ = std::make_shared<CounterMetrics>();
   OtherNamespaces others_;
   std::mutex mutex_;
   TimePoint listed_ = kNever;

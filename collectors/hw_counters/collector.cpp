@@ -15,18 +15,18 @@ constexpr Metric kOptionalEnabled = gauge("rdma_optional_enabled", "device, port
 // Turns the readings of one port, or of the device itself, into series.
 class Series {
  public:
-  void add(const host::DriverReading& reading, const std::string& device, LabelsId labels, Snapshot& out) {
+  void add(const host::DriverReading& reading, const host::Device& device, LabelsId labels, Snapshot& out) {
     if (std::exchange(layout_, reading.layout) != reading.layout) {
       std::vector<host::KernelCounter> names;
       names.reserve(reading.counters.size());
       for (const host::DriverCounter& counter : reading.counters)
         names.push_back({counter.name, counter.is_gauge});
-      metrics_ = host::counter_metrics(names, host::Scope::kPort);
+      metrics_ = device.counter_metrics().of(names, host::Scope::kPort);
     }
     for (std::size_t i = 0; i < metrics_.size(); ++i) {
       const host::DriverCounter& counter = reading.counters[i];
       if (counter.value) out.add(metrics_[i], labels, *counter.value);
-      if (!counter.is_readable) host::report_unreadable(out, device, labels, counter.name);
+      if (!counter.is_readable) host::report_unreadable(out, device.title(), labels, counter.name);
     }
   }
 
@@ -43,11 +43,11 @@ class Reader final : public host::DeviceReader {
   Result<Snapshot> read(host::Device& device, const Poll& poll) override {
     Snapshot out;
     netlink::Session session = device.session();
-    device_series_.add(device_counters_.read(session, poll.now), device.name(), device.labels(out), out);
+    device_series_.add(device_counters_.read(session, poll.now), device, device.labels(out), out);
     for (auto& [number, port] : device.ports(poll.now)) {
       PortState& state = ports_[number];
       const LabelsId labels = device.labels(out, port);
-      state.series.add(port.driver_counters.read(session, poll.now), device.name(), labels, out);
+      state.series.add(port.driver_counters.read(session, poll.now), device, labels, out);
       if (port.address && state.may_have_optional) {
         const auto optional = netlink::list_optional_counters(session, *port.address);
         if (!optional) continue;

@@ -47,7 +47,7 @@ bool Link::read(const host::Device& device, const host::Port& port, const Adapte
   if (entry.state) {
     out.add(kState, labels, *entry.state);
   } else {
-    host::report_unreadable(out, device.name(), labels, "state");
+    host::report_unreadable(out, device.title(), labels, "state");
   }
   if (entry.physical_state) out.add(kPhysicalState, labels, *entry.physical_state);
   if (link_layer_ == "Ethernet") carrier_.read(device, entry.netdev, labels, now, out);

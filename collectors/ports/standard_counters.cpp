@@ -50,12 +50,12 @@ std::uint64_t maximum_of(std::string_view name, bool extended) {
 
 void StandardCounters::read(const host::Device& device, const host::Port& port, LabelsId labels,
                             TimePoint now, Snapshot& out) {
-  if (folder_.refresh(now)) follow_folder();
+  if (folder_.refresh(now)) follow_folder(device);
   for (std::size_t i = 0; i < counters_.size(); ++i) {
     Counter& counter = counters_[i];
     counter.value = folder_.number(i, now);
     if (!counter.value) {
-      host::report_unreadable(out, device.name(), labels, counter.name);
+      host::report_unreadable(out, device.title(), labels, counter.name);
       continue;
     }
     const bool at_maximum = counter.value == counter.maximum || counter.value == kAllOnes;
@@ -79,10 +79,10 @@ std::optional<std::uint64_t> StandardCounters::value(std::string_view name) cons
   return entry ? counters_[*entry].value : std::nullopt;
 }
 
-void StandardCounters::follow_folder() {
+void StandardCounters::follow_folder(const host::Device& device) {
   std::vector<host::KernelCounter> names;
   for (const sysfs::Entry& entry : folder_.entries()) names.push_back({entry.name});
-  const auto metrics = host::counter_metrics(names, host::Scope::kPort);
+  const auto metrics = device.counter_metrics().of(names, host::Scope::kPort);
   const bool extended = has("unicast_xmit_packets");
 
   std::vector<Counter> counters;

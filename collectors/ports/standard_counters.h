@@ -34,7 +34,7 @@ class StandardCounters {
     std::optional<std::uint64_t> value;
   };
 
-  void follow_folder();
+  void follow_folder(const host::Device& device);
 
   sysfs::Folder folder_;
   std::vector<Counter> counters_;  // parallel to the folder's entries

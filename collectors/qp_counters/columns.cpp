@@ -1,7 +1,5 @@
 #include "collectors/qp_counters/columns.h"
 
-#include "collectors/host/counter_metrics.h"
-
 namespace collectors::qp_counters {
 
 std::size_t Columns::position(const std::string& name, const host::Driver& driver) {
@@ -17,7 +15,7 @@ std::size_t Columns::position(const std::string& name, const host::Driver& drive
   std::vector<host::KernelCounter> names;
   names.reserve(columns_.size());
   for (const Column& column : columns_) names.push_back({column.name});
-  const auto metrics = host::counter_metrics(names, host::Scope::kCounterSet);
+  const auto metrics = metrics_.of(names, host::Scope::kCounterSet);
   for (std::size_t i = 0; i < metrics.size(); ++i) columns_[i].metric = metrics[i];
   return known->second;
 }

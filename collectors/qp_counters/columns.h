@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "collectors/core/metric.h"
+#include "collectors/host/counter_metrics.h"
 #include "collectors/host/drivers.h"
 
 namespace collectors::qp_counters {
@@ -21,10 +21,13 @@ struct Column {
 // Numbers the counter names that one port has shown, so that sums can be kept by position.
 class Columns {
  public:
+  explicit Columns(host::CounterMetrics& metrics) : metrics_{metrics} {}
+
   [[nodiscard]] std::size_t position(const std::string& name, const host::Driver& driver);
   [[nodiscard]] const Column& operator[](std::size_t position) const { return columns_[position]; }
 
  private:
+  host::CounterMetrics& metrics_;
   std::vector<Column> columns_;
   std::map<std::string, std::size_t> positions_;
 };

@@ -15,6 +15,7 @@ class PortReader {
       : device_{device},
         address_{address},
         owners_{owners},
+        columns_{device.counter_metrics()},
         tracker_{purpose == Purpose::kOnce ? SetTracker::Start::kFromZero : SetTracker::Start::kFromNow} {}
 
   [[nodiscard]] Result<void> read(host::Port& port, netlink::Session& session, const Poll& poll,

@@ -86,7 +86,10 @@ class Collation {
 
 void append_header(std::string& out, const Metric& metric) {
   out.append("# HELP ").append(metric.name).append(" ");
-  for (const char c : printable(metric.help)) out.append(c == '\\' ? 2 : 1, c);
+  std::string help = printable(metric.help);
+  for (auto at = help.find('\\'); at != std::string::npos; at = help.find('\\', at + 2))
+    help.insert(at, 1, '\\');
+  out.append(help);
   out.append("\n# TYPE ").append(metric.name);
   out.append(metric.type == collectors::MetricType::kCounter ? " counter\n" : " gauge\n");
 }

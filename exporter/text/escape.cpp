@@ -53,6 +53,7 @@ void move_character(std::string_view& bytes, std::string& out, std::string_view 
 }  // namespace
 
 std::string printable(std::string_view bytes) {
+  if (std::ranges::all_of(bytes, [](char c) { return within(c, ' ', '~'); })) return std::string{bytes};
   std::string out;
   while (!bytes.empty()) move_character(bytes, out, "\\x");
   return out;

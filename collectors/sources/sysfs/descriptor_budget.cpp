@@ -14,8 +14,9 @@ DescriptorBudget DescriptorBudget::within_process_limit() {
   return DescriptorBudget{static_cast<int>(std::min(limit.rlim_cur, kUsualLimit)) - kReserved};
 }
 
-std::shared_ptr<const UniqueFd> DescriptorBudget::keep(UniqueFd file) const {
-  if (left_->fetch_sub(1) <= 0) {
+std::shared_ptr<const UniqueFd> DescriptorBudget::keep(const std::function<UniqueFd()>& open) const {
+  UniqueFd file = left_->fetch_sub(1) > 0 ? open() : UniqueFd{};
+  if (!file) {
     left_->fetch_add(1);
     return nullptr;
   }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <functional>
 #include <memory>
 
 #include "collectors/core/unique_fd.h"
@@ -14,8 +15,9 @@ class DescriptorBudget {
   // Leaves room for connections, sockets and single reads, and stays under 1,024 whatever the limit.
   [[nodiscard]] static DescriptorBudget within_process_limit();
 
-  // Null when the budget is spent. The descriptor returns to the budget when it closes.
-  [[nodiscard]] std::shared_ptr<const UniqueFd> keep(UniqueFd file) const;
+  // Null when the budget is spent, and `open` is then not called, or when it fails. The descriptor returns to
+  // the budget when it closes.
+  [[nodiscard]] std::shared_ptr<const UniqueFd> keep(const std::function<UniqueFd()>& open) const;
 
  private:
   std::shared_ptr<std::atomic<int>> left_;

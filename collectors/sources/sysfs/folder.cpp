@@ -13,6 +13,7 @@ namespace {
 
 // sysfs does not stamp a folder when a file joins it, so even an unchanged one is listed again.
 constexpr std::chrono::minutes kListingLife{5};
+constexpr std::chrono::seconds kPauseWhileMissing{10};  // most drivers lack some folders
 
 // These say nothing about the driver, so they do not put off the next attempt.
 bool is_our_own_shortage(int error) { return error == EMFILE || error == ENFILE || error == ENOMEM; }
@@ -20,12 +21,12 @@ bool is_our_own_shortage(int error) { return error == EMFILE || error == ENFILE 
 }  // namespace
 
 bool Folder::refresh(TimePoint now) {
-  struct stat status{};
-  const bool exists = ::stat(path_.c_str(), &status) == 0;
-  const Stamp stamp{static_cast<std::int64_t>(status.st_ino), status.st_ctim.tv_sec, status.st_ctim.tv_nsec};
+  const std::optional<Stamp> stamp = take_stamp(now);
   if (stamp == stamp_ && now < trusted_until_) return false;
 
-  auto listed = exists ? list(path_) : std::vector<Entry>{};
+  auto listed = stamp ? list(path_) : std::vector<Entry>{};
+  if (!listed && listed.error().is(std::errc::no_such_file_or_directory)) listed.emplace();
+  kept_.reset();  // another folder may have taken its place
   if (!listed) return false;
   const bool changed = *listed != entries_;
   // A folder may be listed while it is being filled: trust only two listings that agree.
@@ -41,6 +42,18 @@ bool Folder::refresh(TimePoint now) {
   entries_ = std::move(*listed);
   files_ = std::move(files);
   return true;
+}
+
+std::optional<Folder::Stamp> Folder::take_stamp(TimePoint now) {
+  if (now < missing_until_) return std::nullopt;
+  struct stat status{};
+  if ((kept_ ? ::fstat(kept_->get(), &status) : ::stat(path_.c_str(), &status)) != 0) {
+    const bool was_missing_before = !stamp_ && now < trusted_until_;
+    if (was_missing_before) missing_until_ = now + kPauseWhileMissing;
+    return std::nullopt;
+  }
+  if (!kept_) kept_ = budget_.keep([&] { return UniqueFd{::open(path_.c_str(), O_PATH | O_CLOEXEC)}; });
+  return Stamp{static_cast<std::int64_t>(status.st_ino), status.st_ctim.tv_sec, status.st_ctim.tv_nsec};
 }
 
 std::optional<std::size_t> Folder::find(std::string_view name) const {
@@ -82,7 +95,7 @@ ssize_t Folder::open_and_read(std::size_t entry) {
   if (!file) return -1;
   const ssize_t size = ::read(file.get(), buffer_.data(), buffer_.size());
   const bool can_be_read_again = size >= 0 && ::lseek(file.get(), 0, SEEK_CUR) >= 0;
-  if (can_be_read_again) files_[entry].kept = budget_.keep(std::move(file));
+  if (can_be_read_again) files_[entry].kept = budget_.keep([&] { return std::move(file); });
   return size;
 }
 

@@ -41,6 +41,7 @@ class Folder {
   };
   using Stamp = std::array<std::int64_t, 3>;  // the folder's inode and time of change
 
+  [[nodiscard]] std::optional<Stamp> take_stamp(TimePoint now);
   [[nodiscard]] std::optional<std::string_view> read(std::size_t entry, TimePoint now);
   [[nodiscard]] ssize_t open_and_read(std::size_t entry);
 
@@ -48,7 +49,10 @@ class Folder {
   DescriptorBudget budget_;
   std::vector<Entry> entries_;
   std::vector<File> files_;  // parallel to entries_
-  Stamp stamp_{};
+  std::shared_ptr<const UniqueFd>
+      kept_;  // the folder itself: walking its path costs more than reading a file
+  TimePoint missing_until_ = kNever;
+  std::optional<Stamp> stamp_;
   TimePoint trusted_until_ = kNever;
   std::array<char, 128> buffer_{};
 };

@@ -59,7 +59,8 @@ TEST_F(QpCountersTest, ANewSetInTheIdOfANearlyFullOneIsNoWrap) {
 TEST(SetTracker, AnIonicSetThatFallsAsAQpLeavesCountsNothingTwice) {
   const host::Driver& ionic = *host::identify_driver("ionic_0", {});
   SetTracker tracker{SetTracker::Start::kFromNow};
-  Columns columns;
+  host::CounterMetrics metrics;
+  Columns columns{metrics};
   const auto rise = [&](std::vector<std::uint32_t> qps, std::uint64_t value) {
     tracker.update({{{0, netlink::BindMode::Kind::kAuto, 2, 7, std::move(qps), {{"retx"}, {value}}}}, {}},
                    ionic, columns);
