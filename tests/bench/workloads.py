@@ -16,26 +16,13 @@ COMMANDS = ("statistic qp show", "resource show qp", "resource show cq", "resour
 SETS, SCRAPE = 16, 15
 
 
-def median_ms(guest, pid, work):
-    costs = []
-    for _ in range(ROUNDS):
-        before = guest.call("cpu_seconds", pid)
-        work()
-        costs.append(1000 * (guest.call("cpu_seconds", pid) - before))
-    return statistics.median(costs)
+def cpu_ms(guest, pid, work):
+    before = guest.call("cpu_seconds", pid)
+    work()
+    return 1000 * (guest.call("cpu_seconds", pid) - before)
 
 
-def poll_ms(guest, processes):
-    schedule = {"interval": "1h", "min_interval": "2s"}
-    with Exporter(guest.new_path("exporter"), "--collector.disable-defaults", machine=guest, config={
-            "collectors": {name: {"enabled": True, **schedule} for name in COLLECTORS}}) as exporter:
-        polls = [exporter.fresh(*COLLECTORS)]
-
-        def scrape():
-            time.sleep(3)
-            polls.append(exporter.scrape())
-
-        cost = median_ms(guest, exporter.process.pid, scrape)
+def check_polls(polls, processes):
     for name in COLLECTORS:
         times = {poll.value("rdma_scrape_collector_last_success_timestamp_seconds", collector=name)
                  for poll in polls}
@@ -43,12 +30,23 @@ def poll_ms(guest, processes):
     assert len(polls[-1].select("rdma_qp_send_err_total", qp_type="RC")) == DEVICES * processes
     qps = polls[-1].select("rdma_workload_resources", kind="qp")
     assert sum(sample.value == QPS for sample in qps) == DEVICES * processes
-    return cost
 
 
-def commands_ms(guest):
+def measure(guest, processes):
+    """A poll and the commands take turns, because the guest's clock counts this machine's other work too."""
     script = "; ".join(f"rdma -j {command} >/dev/null" for command in COMMANDS)
-    return median_ms(guest, 0, lambda: guest.run(script))
+    config = {"collectors": {name: {"enabled": True, "interval": "1h", "min_interval": "1s"}
+                             for name in COLLECTORS}}
+    ours, theirs = [], []
+    with Exporter(guest.new_path("exporter"), "--collector.disable-defaults", config=config,
+                  machine=guest) as exporter:
+        polls = [exporter.fresh(*COLLECTORS)]
+        for _ in range(ROUNDS):
+            theirs.append(cpu_ms(guest, 0, lambda: guest.run(script)))
+            time.sleep(1)
+            ours.append(cpu_ms(guest, exporter.process.pid, lambda: polls.append(exporter.scrape())))
+    check_polls(polls, processes)
+    return statistics.median(ours), statistics.median(theirs)
 
 
 def compare_cpu(guest):
@@ -60,7 +58,7 @@ def compare_cpu(guest):
         for rxe in devices:
             for number in range(len(rxe.sets()), processes):
                 rxe.hold("-c", f"job{number}", "-q", QPS, "-m", 1)
-        costs[processes] = poll_ms(guest, processes), commands_ms(guest)
+        costs[processes] = measure(guest, processes)
     rows = [[f"{DEVICES} x {processes} x {QPS}", f"{ours:.0f}", f"{theirs:.0f}", f"{theirs / ours:.1f}"]
             for processes, (ours, theirs) in costs.items()]
     growth = [f"{large / small:.1f} times" for small, large in zip(costs[1], costs[10])]
