@@ -57,8 +57,8 @@ void DriverCounters::read_sysfs() {
       if (entry.name != "lifespan") file_names_.push_back(entry.name);  // a setting
     }
     // On mlx5 only this file renews the kernel's cache; any other read before it costs firmware commands.
-    std::ranges::stable_partition(
-        file_names_, [](const std::string& name) { return name.ends_with("rx_write_requests"); });
+    std::ranges::partition(file_names_,
+                           [](const std::string& name) { return name.ends_with("rx_write_requests"); });
     file_entries_.clear();
     for (const std::string& name : file_names_) file_entries_.push_back(folder_.find(name).value_or(0));
   }

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-struct isal_zstream;
+struct isal_zstream;  // NOLINT(readability-identifier-naming)
 
 namespace exporter {
 

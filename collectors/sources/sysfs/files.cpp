@@ -21,7 +21,7 @@ Result<std::vector<Entry>> list(const std::string& folder) {
   std::vector<Entry> entries;
   while (true) {
     errno = 0;
-    const dirent* entry = ::readdir(stream.get());
+    const dirent* entry = ::readdir(stream.get());  // NOLINT(concurrency-mt-unsafe): the stream is ours
     if (entry == nullptr) break;
     if (entry->d_name[0] != '.') entries.push_back({entry->d_name, entry->d_ino});
   }
