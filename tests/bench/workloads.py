@@ -10,13 +10,14 @@ from harness.guest import Guest
 from harness.measure import print_table
 from harness.rxe import Driver
 
-DEVICES, QPS, ROUNDS = 8, 200, 5
+DEVICES, QPS, ROUNDS = 8, 200, 3
 COLLECTORS = ("qp_counters", "resources")
 COMMANDS = ("statistic qp show", "resource show qp", "resource show cq", "resource show mr")
 SETS, SCRAPE = 16, 15
 
 
-def cpu_ms(guest, pid, work):
+def cost_of(guest, pid, work):
+    """In millions of instructions, which are the milliseconds of this guest."""
     before = guest.call("cpu_seconds", pid)
     work()
     return 1000 * (guest.call("cpu_seconds", pid) - before)
@@ -33,7 +34,6 @@ def check_polls(polls, processes):
 
 
 def measure(guest, processes):
-    """A poll and the commands take turns, because the guest's clock counts this machine's other work too."""
     script = "; ".join(f"rdma -j {command} >/dev/null" for command in COMMANDS)
     config = {"collectors": {name: {"enabled": True, "interval": "1h", "min_interval": "1s"}
                              for name in COLLECTORS}}
@@ -42,9 +42,9 @@ def measure(guest, processes):
                   machine=guest) as exporter:
         polls = [exporter.fresh(*COLLECTORS)]
         for _ in range(ROUNDS):
-            theirs.append(cpu_ms(guest, 0, lambda: guest.run(script)))
+            theirs.append(cost_of(guest, 0, lambda: guest.run(script)))
             time.sleep(1)
-            ours.append(cpu_ms(guest, exporter.process.pid, lambda: polls.append(exporter.scrape())))
+            ours.append(cost_of(guest, exporter.process.pid, lambda: polls.append(exporter.scrape())))
     check_polls(polls, processes)
     return statistics.median(ours), statistics.median(theirs)
 
@@ -59,13 +59,14 @@ def compare_cpu(guest):
             for number in range(len(rxe.sets()), processes):
                 rxe.hold("-c", f"job{number}", "-q", QPS, "-m", 1)
         costs[processes] = measure(guest, processes)
-    rows = [[f"{DEVICES} x {processes} x {QPS}", f"{ours:.0f}", f"{theirs:.0f}", f"{theirs / ours:.1f}"]
+    rows = [[f"{DEVICES} x {processes} x {QPS}", f"{ours:.1f}", f"{theirs:.0f}", f"{theirs / ours:.1f}"]
             for processes, (ours, theirs) in costs.items()]
     growth = [f"{large / small:.1f} times" for small, large in zip(costs[1], costs[10])]
     print_table(
-        f"CPU time in an emulated guest, the median of {ROUNDS}. A poll is a scrape of qp_counters and "
-        f"resources under an unchanged load; the commands are `rdma -j` with {', '.join(COMMANDS)}.",
-        ["Devices x processes x QPs", "A poll (ms)", "The commands (ms)", "Times cheaper"],
+        f"Millions of instructions, the kernel's included, as QEMU counts them; the median of {ROUNDS}. A "
+        "poll is a scrape of qp_counters and resources under an unchanged load; the commands are `rdma -j` "
+        f"with {', '.join(COMMANDS)}.",
+        ["Devices x processes x QPs", "A poll", "The commands", "Times cheaper"],
         [*rows, ["Growth", *growth, ""]])
 
 
@@ -97,7 +98,8 @@ def compare_queries(guest):
          ["rdma-exporter", *ours, f"{sum(ours)} ({sum(ours) / sum(theirs):.2f} times)"]])
 
 
-with tempfile.TemporaryDirectory() as directory, Guest(Path(directory)) as booted:
-    compare_queries(booted)
-    booted.reset()
-    compare_cpu(booted)
+with tempfile.TemporaryDirectory() as directory:
+    with Guest(Path(directory)) as booted:
+        compare_queries(booted)
+    with Guest(Path(directory), "--count-instructions") as booted:
+        compare_cpu(booted)

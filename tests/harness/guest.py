@@ -51,9 +51,9 @@ class Guest:
     This machine's other files are cached there, so whatever a test changes belongs in `directory`.
     """
 
-    def __init__(self, directory, cpus=1):
+    def __init__(self, directory, *options):
         directory.mkdir(parents=True, exist_ok=True)
-        self.directory, self._cpus = directory, cpus
+        self.directory, self._options = directory, options
         self._forwards = {_FIRST_PORT + i: free_port() for i in range(_PORTS)}
         self._next_forward = itertools.cycle(self._forwards.items())
         self._numbers, self._hosts = itertools.count(1), itertools.cycle(range(1, 255))
@@ -63,7 +63,7 @@ class Guest:
         forwards = [word for inside, outside in self._forwards.items()
                     for word in ("--forward", f"{outside}:{inside}")]
         self._qemu = subprocess.Popen(
-            [ROOT / "tests/lab/guest", *forwards, "--share", self.directory, "--cpus", str(self._cpus),
+            [ROOT / "tests/lab/guest", *forwards, "--share", self.directory, *self._options,
              "/usr/bin/python3", "-IS", ROOT / "tests/lab/agent.py"],
             stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
         try:
