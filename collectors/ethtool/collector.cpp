@@ -63,6 +63,7 @@ class EthtoolCollector final : public Collector {
              return reader->read(*transport, adapter, p);
            }});
     }
+    if (devices_.empty()) return host::no_devices();
     if (parts.empty()) return not_present("no RoCE port on a physical function, so no pause or PHY counters");
     return parts;
   }

@@ -27,7 +27,7 @@ LabelsId Device::labels(Snapshot& out, const Port& port) const {
   return out.labels(labels(out), {{"port", std::to_string(port.number)}});
 }
 
-std::string Device::link_name(const Port& port) const { return fmt::format("{}/{}", name(), port.number); }
+std::string Device::link_name(const Port& port) const { return fmt::format("{}/{}", title(), port.number); }
 
 std::map<std::uint32_t, Port>& Device::ports(TimePoint now) {
   if (identity_.kernel) {

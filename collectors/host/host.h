@@ -20,6 +20,11 @@ struct Listing {
   std::map<std::uint64_t, std::vector<std::uint32_t>> pids_by_netns{};  // of the namespaces that have devices
 };
 
+// All collectors say it in the same words, so that it is logged once.
+inline tl::unexpected<Error> no_devices() {
+  return not_present("no RDMA devices: none is present, its driver is not loaded, or `devices` selects none");
+}
+
 // The host's RDMA devices: the union of netlink's and sysfs's. Shared by all collectors and threads.
 class Host {
  public:

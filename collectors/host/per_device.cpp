@@ -6,10 +6,7 @@ namespace collectors::host {
 namespace {
 
 Result<Snapshot> explain_absence(const Listing& listing) {
-  if (listing.devices.empty()) {
-    return not_present(
-        "no RDMA devices: none is present, its driver is not loaded, or `devices` selects none");
-  }
+  if (listing.devices.empty()) return no_devices();
   return not_present("RDMA netlink shows no devices, so per-QP counters and resources cannot be read");
 }
 

@@ -58,8 +58,8 @@ std::string describe_process() {
 std::string describe_collectors(const Report& report, const config::Settings& settings) {
   std::string out = "\nCollectors\n";
   for (const CollectorReport& collector : report.collectors) {
-    out += fmt::format("  {:<13} {:<16} {}\n", collector.definition->name, health_of(collector),
-                       collector.definition->summary);
+    out += paragraph(fmt::format("  {:<13} {:<16}", collector.definition->name, health_of(collector)),
+                     collector.definition->summary);
   }
   for (const auto& [name, schedule] : settings.collectors) {
     if (!schedule.enabled)
@@ -116,7 +116,7 @@ std::string describe_devices(const Report& report) {
   for (auto& [name, device] : devices) {
     out += paragraph(fmt::format("  {}:", printable(name)), fmt::to_string(fmt::join(device.facts, ", ")));
     for (const CollectorReport& collector : report.collectors) {
-      if (collector.definition->section != collectors::Section::kHost) continue;
+      if (collector.definition->section != collectors::Section::kHost || !collector.present) continue;
       const std::string_view key = collector.definition->name;
       std::string verdict =
           device.series.contains(key) ? fmt::format("{} series", device.series[key]) : "no series";

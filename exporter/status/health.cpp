@@ -45,7 +45,10 @@ std::vector<Advice> advice_of(const Report& report) {
 std::string_view health_of(const CollectorReport& collector) {
   if (!collector.has_polled) return "starting";
   if (!collector.success) return "failed";
-  return collector.present ? "ok" : "nothing to read";
+  if (!collector.present) return "nothing to read";
+  const auto errors =
+      std::ranges::count(collector.findings, collectors::Finding::Level::kError, &collectors::Finding::level);
+  return errors == 0 ? "ok" : "has errors";
 }
 
 }  // namespace exporter::status

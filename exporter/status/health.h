@@ -25,7 +25,7 @@ struct Advice {
 // The gravest first.
 [[nodiscard]] std::vector<Advice> advice_of(const Report& report);
 
-// "ok", "failed", "nothing to read" or "starting".
+// "ok", "has errors", "failed", "nothing to read" or "starting".
 [[nodiscard]] std::string_view health_of(const CollectorReport& collector);
 
 }  // namespace exporter::status

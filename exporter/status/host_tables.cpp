@@ -97,7 +97,9 @@ html::Table collectors_table(const Report& report) {
       age = {(since.count() < 1 ? "0 s" : html::duration(since.count()).text) + " ago"};
     }
     const std::string_view health = health_of(collector);
-    const Tone tone = health == "ok" ? Tone::kGood : health == "failed" ? Tone::kBad : Tone::kFaint;
+    const Tone tone = health == "ok"                              ? Tone::kGood
+                      : collector.has_polled && collector.present ? Tone::kBad
+                                                                  : Tone::kFaint;
     table.rows.push_back({{std::string{collector.definition->name}},
                           {std::string{health}, tone},
                           {stale, Tone::kWarning},

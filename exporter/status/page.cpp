@@ -23,7 +23,7 @@ std::string host_name() {
 html::Cell verdict(const std::vector<Advice>& all) {
   const auto errors = std::ranges::count(all, Level::kError, &Advice::level);
   const auto warnings = std::ranges::count(all, Level::kWarning, &Advice::level);
-  if (errors + warnings == 0) return {"Nothing is missing from the metrics.", html::Tone::kGood};
+  if (errors + warnings == 0) return {"The collectors report no errors and no warnings.", html::Tone::kPlain};
   return {fmt::format("{} error{} and {} warning{}: see the findings.", errors, errors == 1 ? "" : "s",
                       warnings, warnings == 1 ? "" : "s"),
           errors > 0 ? html::Tone::kBad : html::Tone::kWarning};
