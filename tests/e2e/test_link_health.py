@@ -13,6 +13,11 @@ def roce(netdev):
     return {"link_layer": "Ethernet", "gid_attrs/ndevs/0": netdev}
 
 
+def pci_series(result):
+    return {name: value for name, _, value in Metrics(result.stdout)
+            if name.startswith(("rdma_pcie", "rdma_device_numa"))}
+
+
 def presence(exporter, polls=4):
     for _ in range(polls):
         metrics = exporter.fresh("ports")
@@ -31,18 +36,18 @@ def exporter(sysfs, serve):
 def test_a_link_that_trained_down_shows_beside_its_maximum(sysfs, run_once):
     sysfs.add_mlx5("mlx5_0", FIRST)
     sysfs.function(FIRST).write({"current_link_width": 8, "current_link_speed": "2.5 GT/s", "numa_node": 3})
-    metrics = Metrics(run_once().stdout)
-    assert {name: value for name, _, value in metrics if name.startswith(("rdma_pcie", "rdma_device_numa"))} == {
+    assert pci_series(run_once()) == {
         "rdma_pcie_link_width_lanes": 8, "rdma_pcie_link_max_width_lanes": 16,
         "rdma_pcie_link_transfers_per_second": 2_500_000_000,
         "rdma_pcie_link_max_transfers_per_second": 32_000_000_000, "rdma_device_numa_node": 3}
 
 
-@pytest.mark.parametrize("width, speed", [(0, "Unknown"), (63, "Unknown speed"), (255, "nan GT/s"), (None, None)])
+@pytest.mark.parametrize("width, speed",
+                         [(0, "Unknown"), (63, "Unknown speed"), (255, "nan GT/s"), (None, None)])
 def test_an_unknown_pcie_link_or_numa_node_has_no_series(sysfs, run_once, width, speed):
     sysfs.add_mlx5("mlx5_0", FIRST)
     sysfs.function(FIRST).write({"current_link_width": width, "current_link_speed": speed, "numa_node": -1})
-    assert {name for name, _, _ in Metrics(run_once().stdout) if name.startswith(("rdma_pcie", "rdma_device_numa"))} == {
+    assert pci_series(run_once()).keys() == {
         "rdma_pcie_link_max_width_lanes", "rdma_pcie_link_max_transfers_per_second"}
 
 
