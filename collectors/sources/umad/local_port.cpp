@@ -51,8 +51,14 @@ struct Candidate {
   unsigned state;
   bool virtual_function;
 
+  // A multi-plane adapter has a second device, smiN, which cannot ask for counters.
   [[nodiscard]] auto rank() const {
-    return std::tuple{-static_cast<int>(state), virtual_function, name.device.size(), name.device, name.port};
+    return std::tuple{name.device.starts_with("smi"),
+                      -static_cast<int>(state),
+                      virtual_function,
+                      name.device.size(),
+                      name.device,
+                      name.port};
   }
 };
 

@@ -41,6 +41,11 @@ TEST_F(LocalPortTest, PrefersAPhysicalFunction) {
   EXPECT_TRUE(find_local_port(settings, {"mlx5_0", {}})->virtual_function);
 }
 
+TEST_F(LocalPortTest, PassesOverTheSubnetManagementDeviceOfAMultiPlaneAdapter) {
+  fabric.add_local_port("smi0", 1);
+  EXPECT_EQ(found(), "mlx5_0/1");
+}
+
 TEST_F(LocalPortTest, TakesTheConfiguredPortAndNoOther) {
   fabric.add_local_port("mlx5_0", 2);
   EXPECT_EQ(found({"mlx5_0", 2}), "mlx5_0/2");
