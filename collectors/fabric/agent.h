@@ -33,6 +33,8 @@ struct Agent {
   Status status = Status::kUnproven;
   std::optional<umad::Layout> layout{};
   bool refuses_clears = false;
+  std::optional<double> unproven_traffic{};  // counted since it was a twin, if it has not told its GUID since
+  TimePoint ignored_check_at = kNever;       // unless it answered the last request for its GUID
   std::vector<AgentPort> ports{};
 };
 

@@ -11,6 +11,7 @@ Change History::compare(const umad::Reading& reading, std::optional<std::uint64_
   const double most = static_cast<double>(bytes_per_second.value_or(UINT64_MAX)) / 4 * seconds;
   const CounterSet comparable = reading.present & known_;
   Change change;
+  change.missing = known_ & ~reading.present;
   for (std::size_t counter = 0; counter < umad::kCounters; ++counter) {
     const std::uint64_t value = reading.values[counter];
     if (!comparable[counter] || value == values_[counter]) continue;

@@ -16,6 +16,7 @@ using umad::CounterSet;
 struct Change {
   CounterSet rose;
   CounterSet fell;
+  CounterSet missing;
   bool too_fast = false;  // more traffic than the link can carry
 };
 
@@ -42,6 +43,7 @@ class History {
   [[nodiscard]] CounterSet shown() const { return shown_; }
   [[nodiscard]] CounterSet saturated() const { return saturated_; }
   [[nodiscard]] std::uint64_t value(std::size_t counter) const;
+  [[nodiscard]] std::uint64_t last_read(std::size_t counter) const { return values_[counter]; }
   [[nodiscard]] std::uint64_t outside_clears() const { return outside_clears_; }
 
  private:

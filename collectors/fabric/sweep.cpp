@@ -3,6 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
+
+#include "collectors/fabric/twins.h"
 
 namespace collectors::fabric {
 namespace {
@@ -11,6 +14,9 @@ using umad::Attribute;
 using umad::Verdict;
 using Status = Agent::Status;
 using Target = umad::Engine::Target;
+
+// The checks of LIDs end once those without an answer are this many more than those with one.
+constexpr std::size_t kPatience = 16;
 
 enum class Identity { kAssumed, kInDoubt, kConfirmed, kWrong };
 
@@ -22,7 +28,12 @@ bool was_heard(const Agent& agent) {
   return std::ranges::any_of(agent.ports, [](const AgentPort& port) { return port.reading.present.any(); });
 }
 
-bool errors_rose(const Change& change) { return (change.rose >> (umad::kXmitWait + 1)).any(); }
+bool errors_rose(const Change& change) { return (change.rose >> umad::kFirstError).any(); }
+
+// As when an adapter answers in the place of a switch. Nor can such a reading be compared with others'.
+bool lacks_traffic(const Change& change) {
+  return (change.missing << (umad::kCounters - umad::kFirstError)).any();
+}
 
 // A query's tag is the index of its agent.
 class Sweep {
@@ -111,7 +122,7 @@ class Sweep {
       std::optional<Target> target;
       for (AgentPort& port : agent.ports) {
         const Change change = port.history.compare(port.reading, port.bytes_per_second, poll_.now);
-        doubt |= errors_rose(change);
+        doubt |= errors_rose(change) || lacks_traffic(change);
         changed_ |= change.rose[umad::kLinkDowned] || (!port.linked && change.rose[umad::kRcvPkts]);
         // Before a clear too: what comes between the last Get and the Set is lost.
         if (change.fell.none() && !change.too_fast && due_for_clearing(agent, port).none()) continue;
@@ -129,28 +140,58 @@ class Sweep {
 
   // Once one node has left its LID, it may be at any other, and none is taken on trust.
   Result<void> check_identities() {
+    doubt_twins();
     lid_left_ = std::ranges::any_of(
         agents_, [](const Agent& agent) { return agent.status == Status::kUp && !was_heard(agent); });
-    return check(Identity::kInDoubt).and_then([this] {
-      return lid_left_ ? check(Identity::kAssumed) : Result<void>{};
+    return check(heard_agents(Identity::kInDoubt)).and_then([this] {
+      return lid_left_ ? check(heard_agents(Identity::kAssumed)) : Result<void>{};
     });
   }
 
-  Result<void> check(Identity which) {
+  [[nodiscard]] std::vector<std::uint32_t> heard_agents(Identity which) {
+    std::vector<std::uint32_t> tags;
     for_each_agent([&](const Agent& agent, std::uint32_t tag) {
-      if (identities_[tag] != which || !was_heard(agent)) return;
-      identities_[tag] = Identity::kInDoubt;
-      engines_.identities.ask(engines_.identities.add_target(agent.lid),
-                              {.attribute = Attribute::kNodeInfo, .tag = tag});
+      if (identities_[tag] == which && was_heard(agent)) tags.push_back(tag);
     });
-    return run_engine(engines_.identities, "checking LIDs", &Sweep::on_node_info);
+    return tags;
+  }
+
+  void doubt_twins() {
+    std::vector<Agent*> assumed;
+    for (const std::uint32_t tag : heard_agents(Identity::kAssumed)) assumed.push_back(&agents_[tag]);
+    follow_twins(assumed);
+    for_each_agent([&](const Agent& agent, std::uint32_t tag) {
+      if (needs_proof(agent)) identities_[tag] = Identity::kInDoubt;
+    });
+  }
+
+  // With so few in flight, a subnet that ignores the checks (a new M_Key) would hold the sweep, and keep its
+  // old values on show, for many minutes. So they go in batches, and the nodes that ignored one go last.
+  Result<void> check(std::vector<std::uint32_t> tags) {
+    for (const std::uint32_t tag : tags) identities_[tag] = Identity::kInDoubt;
+    std::ranges::stable_sort(tags, {}, [&](std::uint32_t tag) { return agents_[tag].ignored_check_at; });
+    checks_answered_ = 0;
+    const auto allowed = [&] { return std::min(tags.size(), (2 * checks_answered_) + kPatience); };
+    for (std::size_t asked = 0; asked < allowed();) {
+      for (; asked < allowed(); ++asked) {
+        Agent& agent = agents_[tags[asked]];
+        const bool ignored_the_last = std::exchange(agent.ignored_check_at, poll_.now) != kNever;
+        engines_.identities.ask(engines_.identities.add_target(agent.lid, ignored_the_last),
+                                {.attribute = Attribute::kNodeInfo, .tag = tags[asked]});
+      }
+      if (auto ran = run_engine(engines_.identities, "checking LIDs", &Sweep::on_node_info); !ran) return ran;
+    }
+    return {};
   }
 
   void on_node_info(Target /*target*/, const umad::Reply& reply) {
     if (reply.verdict != Verdict::kAnswered) return;
     const std::optional<umad::NodeInfo> info = umad::decode_node_info(reply.payload);
     if (!info) return;
-    const Agent& agent = agents_[reply.query.tag];
+    Agent& agent = agents_[reply.query.tag];
+    ++checks_answered_;
+    agent.ignored_check_at = kNever;
+    agent.unproven_traffic.reset();
     const End found{info->guid, info->type == umad::NodeType::kSwitch ? std::uint8_t{0} : info->entry_port};
     identities_[reply.query.tag] = found == agent.id ? Identity::kConfirmed : Identity::kWrong;
     if (found != agent.id && agent.status != Status::kMisplaced) {
@@ -223,6 +264,7 @@ class Sweep {
   const config::Fabric& settings_;
   SweepTotals& totals_;
   std::vector<Identity> identities_;  // by agent
+  std::size_t checks_answered_ = 0;
   bool lid_left_ = false;
   bool changed_ = false;
 };

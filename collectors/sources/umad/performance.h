@@ -50,6 +50,8 @@ enum Counter : std::uint8_t {
   kCounters
 };
 
+inline constexpr std::size_t kFirstError = kSymbolError;
+
 constexpr bool counts_traffic(std::size_t counter) { return counter < kXmitWait; }
 
 using CounterSet = std::bitset<kCounters>;

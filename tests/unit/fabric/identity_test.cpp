@@ -13,7 +13,25 @@ class Identity : public FabricTest {
   }
   std::uint64_t& packets(const std::string& host) { return fabric[host].counter(1, kRcvPkts); }
   std::optional<double> shown(const std::string& host) { return of(host, "port_receive_packets_total", 1); }
+  std::size_t checks_in_a_poll() {
+    static_cast<void>(fabric.take_requests());
+    poll();
+    return count(fabric.take_requests(), MadClass::kSubnetByLid);
+  }
+  // extra1.. on a switch of their own.
+  std::vector<FakeNode*> add_hosts(std::size_t hosts) {
+    FakeNode& leaf = fabric.add(umad::NodeType::kSwitch, "leaf3", hosts + 1);
+    FakeFabric::link(leaf, hosts + 1, fabric["leaf2"], 6);
+    std::vector<FakeNode*> added;
+    for (std::size_t port = 1; port <= hosts; ++port) {
+      added.push_back(&fabric.add(umad::NodeType::kAdapter, "extra" + std::to_string(port), 1));
+      FakeFabric::link(leaf, port, *added.back(), 1);
+    }
+    return added;
+  }
 };
+
+constexpr std::uint64_t kMillion = 1'000'000;
 
 TEST_F(Identity, SwappedLidsPutNoCountOnTheWrongPort) {
   packets("host2") = 100;
@@ -38,6 +56,98 @@ TEST_F(Identity, AnErrorIsNotBlamedOnAnIdenticalTwin) {
   fabric["host5"].counter(1, kSymbolError) = 9;
   poll();
   EXPECT_EQ(of("host2", "port_symbol_error_total", 1), std::nullopt);
+}
+
+TEST_F(Identity, BusyTwinsAreFoundOutThoughNoCounterFalls) {
+  packets("host2") = 100 * kMillion;
+  packets("host5") = 101 * kMillion;
+  start();
+  swap_lids("host2", "host5");
+  packets("host2") += 10 * kMillion;
+  packets("host5") += 20 * kMillion;
+  poll();
+  EXPECT_EQ(shown("host2"), std::nullopt);
+  EXPECT_EQ(shown("host5"), std::nullopt);
+  ASSERT_TRUE(walks_early());
+  EXPECT_EQ(shown("host2"), 110 * kMillion);
+}
+
+TEST_F(Identity, SwappedSwitchesAreFoundOutThoughNoCounterFalls) {
+  start();
+  std::swap(fabric["leaf1"].ports[0].lid, fabric["leaf2"].ports[0].lid);
+  fabric["leaf1"].counter(3, kXmitWait) = 10 * kMillion;
+  poll();
+  EXPECT_EQ(of("leaf2", "port_transmit_wait_total", 3), std::nullopt);
+}
+
+TEST_F(Identity, ThreeNodesThatPassTheirLidsRoundAreFoundOut) {
+  packets("host2") = 100 * kMillion;
+  packets("host3") = 110 * kMillion;
+  packets("host4") = 120 * kMillion;
+  start();
+  swap_lids("host2", "host3");
+  swap_lids("host3", "host4");
+  packets("host2") = 115 * kMillion;  // at host3's LID, and too little for host4's
+  packets("host3") = packets("host4") = 125 * kMillion;
+  poll();
+  EXPECT_EQ(value("fabric_lid_mismatches_total"), 3);
+}
+
+TEST_F(Identity, IdleTwinsAreFoundOutWhenTrafficComesHoweverSlowly) {
+  start();
+  swap_lids("host2", "host5");
+  packets("host5") = 200;
+  for (int i = 0; i < 5; ++i) {
+    poll();
+    EXPECT_LE(shown("host2"), 1U << 20U);
+    packets("host5") += kMillion / 2;
+  }
+  EXPECT_EQ(value("fabric_lid_mismatches_total"), 2);
+}
+
+TEST_F(Identity, OnlyBusyTwinsAreCheckedInASteadySweep) {
+  packets("host2") = packets("host3") = packets("host4") = 100 * kMillion;
+  fabric["host4"].counter(1, kXmitWait) = 5;
+  packets("host5") = 900 * kMillion;
+  start();
+  for (int i = 0; i < 3; ++i) {
+    for (const char* host : {"host2", "host3", "host4", "host5"}) packets(host) += 10 * kMillion;
+    EXPECT_EQ(checks_in_a_poll(), 2);
+  }
+  EXPECT_EQ(checks_in_a_poll(), 0);
+}
+
+TEST_F(Identity, AnAdapterInThePlaceOfASwitchIsFoundOut) {
+  start();
+  std::swap(fabric["host2"].ports[1].lid, fabric["leaf2"].ports[0].lid);
+  poll();
+  EXPECT_EQ(value("fabric_lid_mismatches_total"), 2);
+}
+
+TEST_F(Identity, ASubnetThatIgnoresTheChecksDoesNotHoldTheSweep) {
+  settings.fabric.always_check_lids = true;
+  add_hosts(200);
+  start();
+  fabric.tamper = [](const Request& request, Deliveries& deliveries) {
+    if (request.mad_class == MadClass::kSubnetByLid) deliveries[0].arrival = umad::Arrival::kTimeout;
+  };
+  EXPECT_LT(checks_in_a_poll(), 50);
+  EXPECT_EQ(value("fabric_ports_read"), 0);
+  fabric.tamper = nullptr;
+  poll();
+  EXPECT_EQ(value("fabric_ports_read"), value("fabric_ports_expected"));
+}
+
+TEST_F(Identity, NodesThatIgnoreTheChecksStarveNoOther) {
+  settings.fabric.always_check_lids = true;
+  const std::vector<FakeNode*> hosts = add_hosts(100);
+  start();
+  for (std::size_t host = 0; host < 99; ++host) hosts[host]->m_key = 42;
+  for (int i = 0; i < 4; ++i) poll();
+  for (int i = 0; i < 4; ++i) {
+    EXPECT_LT(checks_in_a_poll(), 50);
+    EXPECT_EQ(of("extra100", "up"), 1);
+  }
 }
 
 TEST_F(Identity, ANodeThatTakesOverALidIsFoundOut) {
