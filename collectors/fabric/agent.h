@@ -32,10 +32,13 @@ struct Agent {
   Lid lid = 0;  // 0 if it cannot be reached
   Status status = Status::kUnproven;
   std::optional<umad::Layout> layout{};
-  bool refuses_clears = false;
+  unsigned fruitless_clears = 0;             // sweeps in a row
   std::optional<double> unproven_traffic{};  // counted since it was a twin, if it has not told its GUID since
   TimePoint ignored_check_at = kNever;       // unless it answered the last request for its GUID
   std::vector<AgentPort> ports{};
+
+  // An agent may refuse a Set, drop it for want of a key, or answer and do nothing.
+  [[nodiscard]] bool refuses_clears() const { return fruitless_clears >= 3; }
 };
 
 using Agents = std::vector<Agent>;  // in the order of their ids

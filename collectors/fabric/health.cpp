@@ -61,7 +61,7 @@ void add_ports(const Topology& topology, const Agents& agents, Snapshot& out) {
                 "service_level and m_key_file"});
   }
   if (std::ranges::any_of(agents, &Agent::refuses_clears)) {
-    out.report({Level::kWarning, "", "some nodes refuse to clear their counters, and are not asked again",
+    out.report({Level::kWarning, "", "some nodes refuse to clear their counters, and are no longer asked",
                 "they may want a PM_Key, which this exporter does not send"});
   }
 }

@@ -72,7 +72,10 @@ class Sweep {
     for_each_agent([&](Agent& agent, std::uint32_t tag) {
       for (AgentPort& port : agent.ports) port.reading = {};
       // Whatever was away may be back with other firmware.
-      if (agent.status != Status::kUp) agent.layout.reset();
+      if (agent.status != Status::kUp) {
+        agent.layout.reset();
+        agent.fruitless_clears = 0;
+      }
       if (agent.lid == 0) return;
       const Target target = engines_.counters.add_target(agent.lid, agent.status == Status::kSilent);
       if (agent.layout) {
@@ -216,6 +219,7 @@ class Sweep {
           if (selection != 0) engines_.counters.ask(*target, {attribute, port.number, selection, tag});
         }
       }
+      if (target) ++agent.fruitless_clears;  // until one is seen to work
     });
     return run_engine(engines_.counters, "clearing counters", &Sweep::on_cleared);
   }
@@ -231,7 +235,7 @@ class Sweep {
   }
 
   [[nodiscard]] CounterSet due_for_clearing(const Agent& agent, const AgentPort& port) const {
-    if (!settings_.clear_counters || poll_.purpose != Purpose::kServe || agent.refuses_clears) return {};
+    if (!settings_.clear_counters || poll_.purpose != Purpose::kServe || agent.refuses_clears()) return {};
     return port.history.due_for_clearing(port.reading, poll_.served);
   }
 
@@ -247,14 +251,15 @@ class Sweep {
   void on_cleared(Target target, const umad::Reply& reply) {
     const auto [attribute, port, clear, tag] = reply.query;
     Agent& agent = agents_[tag];
-    if (reply.verdict != Verdict::kAnswered) {
-      agent.refuses_clears |= clear != 0;
-    } else if (clear != 0) {
+    if (reply.verdict != Verdict::kAnswered) return;
+    if (clear != 0) {
       engines_.counters.ask(target, {attribute, port, 0, tag});
     } else {
       umad::Reading reading;
       agent.layout->decode(attribute, reply.payload, reading);
-      totals_.own_clears += port_of(agent, port).history.confirm_clearing(reading).count();
+      const CounterSet cleared = port_of(agent, port).history.confirm_clearing(reading);
+      totals_.own_clears += cleared.count();
+      if (cleared.any()) agent.fruitless_clears = 0;
     }
   }
 

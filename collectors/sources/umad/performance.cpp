@@ -30,8 +30,8 @@ constexpr Attribute kExtended = Attribute::kPortCountersExtended;
 constexpr Attribute kReceive = Attribute::kRcvErrorDetails;
 constexpr Attribute kDiscard = Attribute::kXmitDiscardDetails;
 
-// libibmad's IB_PC_QP1_DROP_F has the wrong offset, and reads VL15Dropped. This field has the right one:
-// bytes 20 and 21.
+// libibmad's IB_PC_QP1_DROP_F lacks the table's BITSOFFS conversion, and so reads VL15Dropped. This field has
+// the right place: bytes 20 and 21.
 constexpr MAD_FIELDS kQp1DroppedField = IB_PC_PORT_VL_OP_PACKETS8_F;
 
 // A counter's first row that the agent can serve is the one used.

@@ -168,9 +168,28 @@ TEST_F(Clearing, ARefusalIsRemembered) {
   leaf.refuses_sets = true;
   symbol_errors = 50000;
   start();
-  for (int i = 0; i < 6; ++i) poll();
-  EXPECT_EQ(take_sets(), 1);
+  for (int i = 0; i < 20; ++i) poll();
+  EXPECT_EQ(take_sets(), 3);
   EXPECT_EQ(shown(), 50000);
+  EXPECT_THAT(findings(), HasSubstr("refuse to clear"));
+}
+
+TEST_F(Clearing, SetsThatAreDroppedOrDoNothingCountAsRefused) {
+  settings.fabric.clear_counters = true;
+  for (const char* name : {"leaf1", "leaf2"}) {
+    fabric[name].refuses_sets = true;
+    fabric[name].counter(2, kSymbolError) = 50000;
+  }
+  fabric.tamper = [&](const Request& request, Deliveries& deliveries) {
+    if (!request.is_set) return;
+    fakes::set_status(deliveries[0].mad, 0);
+    if (request.node == &leaf) deliveries[0].arrival = umad::Arrival::kTimeout;
+  };
+  start();
+  for (int i = 0; i < 20; ++i) poll();
+  EXPECT_GT(take_sets(), 0);
+  for (int i = 0; i < 20; ++i) poll();
+  EXPECT_EQ(take_sets(), 0);
   EXPECT_THAT(findings(), HasSubstr("refuse to clear"));
 }
 
