@@ -172,7 +172,8 @@ class Sweep {
   // old values on show, for many minutes. So they go in batches, and the nodes that ignored one go last.
   Result<void> check(std::vector<std::uint32_t> tags) {
     for (const std::uint32_t tag : tags) identities_[tag] = Identity::kInDoubt;
-    std::ranges::stable_sort(tags, {}, [&](std::uint32_t tag) { return agents_[tag].ignored_check_at; });
+    std::ranges::sort(tags, {},
+                      [&](std::uint32_t tag) { return std::pair{agents_[tag].ignored_check_at, tag}; });
     checks_answered_ = 0;
     const auto allowed = [&] { return std::min(tags.size(), (2 * checks_answered_) + kPatience); };
     for (std::size_t asked = 0; asked < allowed();) {

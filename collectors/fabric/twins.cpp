@@ -36,7 +36,7 @@ void split_at_gaps(Group& group, std::size_t counter, std::vector<Group>& parts)
   std::ranges::sort(group, {}, [&](const Step* step) { return step->from[counter]; });
   for (auto first = group.begin(), last = first; first != group.end(); first = last) {
     double highest = (*first)->to[counter];
-    while (++last != group.end() && (*last)->from[counter] <= highest) {
+    for (++last; last != group.end() && (*last)->from[counter] <= highest; ++last) {
       highest = std::max(highest, (*last)->to[counter]);
     }
     if (last - first > 1) parts.emplace_back(first, last);
