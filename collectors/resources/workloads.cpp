@@ -110,7 +110,9 @@ Result<Workloads::Measure> Workloads::count_qps(netlink::Session& session,
                     : Measure{&kEstimatedQps, "", std::move(qps)};
   };
   std::optional<QpCensus::Count> count;
-  if (cq_uses) count = census_.from_cq_uses(*cq_uses, total_so_far());
+  if (cq_uses) count = census_.from_cq_uses(*cq_uses, {total_before, total_before});
+  // A summary walks every object, so ask again only if QPs may have come or gone meanwhile.
+  if (count && !count->is_exact) count = census_.from_cq_uses(*cq_uses, total_so_far());
   if (count && count->is_exact) return measure(count->qps, true);
 
   const config::Resources& limits = poll.settings.resources;

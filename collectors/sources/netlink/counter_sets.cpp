@@ -33,7 +33,7 @@ std::optional<CounterSet> parse_set(Attributes entry) {
   entry.for_each(RDMA_NLDEV_ATTR_RES_QP, RDMA_NLDEV_ATTR_RES_QP_ENTRY, [&](Attributes qp) {
     if (const auto number = qp.u32(RDMA_NLDEV_ATTR_RES_LQPN)) set.qps.push_back(*number);
   });
-  std::ranges::sort(set.qps);
+  if (!std::ranges::is_sorted(set.qps)) std::ranges::sort(set.qps);  // the kernel lists them in order
   return set;
 }
 
