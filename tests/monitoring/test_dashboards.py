@@ -17,7 +17,7 @@ def variables_of(dashboard):
 
 
 def fill(query, values):
-    values = {"__range": "1h", "__rate_interval": "1m", **values}
+    values = {"__range": "1h", "__rate_interval": "5m", **values}
     return re.sub(r"\$(\w+)", lambda match: values[match[1]], query)
 
 

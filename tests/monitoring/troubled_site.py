@@ -162,3 +162,4 @@ class Subnet:
                 self._fabric.set_counter(node, port, f"PortCounters.{field}", 2**32 - 1)
         self._fabric.console('Unlink "host7"', 'Unlink "spine4"')
         self._fabric.sweep()
+        self._fabric.console('Error "host24" 100 18')  # it no longer answers PortCounters
