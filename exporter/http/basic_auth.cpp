@@ -36,7 +36,8 @@ std::string credentials_in(std::string_view authorization) {
 
 bool matches(const std::string& password, const std::string& hash) {
   const auto scratch = std::make_unique<crypt_data>();
-  const char* result = ::crypt_r(password.c_str(), hash.c_str(), scratch.get());
+  // Not crypt_r(), which the sanitizers define too: the linker would then leave libcrypt out.
+  const char* result = ::crypt_rn(password.c_str(), hash.c_str(), scratch.get(), sizeof *scratch);
   return result != nullptr && std::strlen(result) == hash.size() &&
          CRYPTO_memcmp(result, hash.data(), hash.size()) == 0;
 }
