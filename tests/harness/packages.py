@@ -1,6 +1,7 @@
 """The release packages, and containers to install them in. buildah needs root here, but no daemon."""
 
 import os
+import signal
 import subprocess
 from pathlib import Path
 
@@ -53,3 +54,12 @@ class InstalledExporter(Exporter):
     def __init__(self, directory, command, *arguments, **options):
         super().__init__(directory, *arguments, **options)
         self._command[:1] = map(str, command)
+
+    def stop(self):
+        """Signals the daemon itself, as buildah would answer SIGTERM by killing it."""
+        pid = self.process.pid
+        while children := "".join(map(Path.read_text, Path(f"/proc/{pid}/task").glob("*/children"))):
+            pid = int(children.split()[0])
+        os.kill(pid, signal.SIGTERM)
+        self.process.wait(timeout=60)
+        super().stop()

@@ -15,6 +15,13 @@ from harness.fabric import Fabric
 from harness.metrics import Metrics
 from harness.packages import BUILD_OPTION, output, release
 
+ENABLED = "/etc/systemd/system/multi-user.target.wants/rdma-exporter.service"
+
+
+def shell(prefix, script):
+    """Fails with the first command that does."""
+    output(*prefix, "sh", "-exc", script)
+
 
 def test_from_a_clone(tmp_path, check_main_job):
     clone, prefix = tmp_path / "clone", tmp_path / "prefix"
@@ -28,22 +35,20 @@ def test_from_a_clone(tmp_path, check_main_job):
 def test_the_deb_installs_upgrades_and_purges(buildah, tmp_path, check_main_job):
     deb = release("deb", BUILD_OPTION)
     inside = buildah.prefix(buildah("from", "--pull-never", "localhost/debian"), deb.parent, tmp_path)
-
-    def shell(line):
-        return output(*inside, "sh", "-ec", line)
-
-    enabled = "find /etc/systemd/system/multi-user.target.wants -name rdma-exporter.service"
-    shell(f"apt-get -qq update; apt-get -qq install --no-install-recommends {deb}")
-    assert "libibverbs" not in shell("dpkg-query --show")
-    assert shell(enabled)
+    shell(inside, f"""
+        apt-get -qq update
+        apt-get -qq install --no-install-recommends {deb}
+        test -L {ENABLED}
+        test ! -e /usr/lib/x86_64-linux-gnu/libibverbs.so.1""")
     check_main_job([*inside, "setpriv", "--reuid=rdma-exporter", "rdma-exporter"])
-
-    shell(f"echo 'owners: {{}}' >/etc/rdma-exporter/config.yaml; rm $({enabled}); dpkg --install {deb}")
-    assert shell("cat /etc/rdma-exporter/config.yaml") == "owners: {}"
-    assert not shell(enabled)
-
-    shell("dpkg --purge rdma-exporter")
-    assert not shell("find /etc /usr /var/lib -name 'rdma-exporter*'")
+    shell(inside, f"""
+        echo '# mine' >/etc/rdma-exporter/config.yaml
+        rm {ENABLED}
+        dpkg --install {deb}
+        grep -q mine /etc/rdma-exporter/config.yaml
+        test ! -L {ENABLED}
+        dpkg --purge rdma-exporter
+        test -z "$(find /etc /usr /var/lib -name 'rdma-exporter*')" """)
 
 
 def test_the_image(buildah, tmp_path, check_main_job):
@@ -52,9 +57,7 @@ def test_the_image(buildah, tmp_path, check_main_job):
             f"--volume={output('ccache', '--get-config', 'cache_dir')}:/root/.cache/ccache", ROOT)
     config = json.loads(buildah("inspect", "localhost/rdma-exporter"))["OCIv1"]["config"]
     inside = buildah.prefix(buildah("from", "--pull-never", "localhost/rdma-exporter"), tmp_path)
-    assert output(*inside, "id", "-u") == "65534"
-    files = output(*inside, "ls", "/usr/bin", "/etc/libibverbs.d").split()
-    assert "mlx5.driver" in files and "g++" not in files
+    shell(inside, "test $(id -u) = 65534; test -f /etc/libibverbs.d/mlx5.driver; test ! -e /usr/bin/g++")
     check_main_job([*inside, *config["Entrypoint"]])
 
 
@@ -74,11 +77,10 @@ def test_the_tarball_needs_only_glibc_2_28(portable):
 
 def test_the_tarball_runs_with_nothing_but_that_glibc(portable, buildah, tmp_path, check_main_job):
     sysroot = Path(output(ROOT / "scripts/conda-env", "portable"), "x86_64-conda-linux-gnu/sysroot")
+    assert (sysroot / "lib64/libc.so.6").resolve().name == "libc-2.28.so"
     container = buildah("from", "scratch")
     buildah("copy", container, sysroot / "lib64", "/lib64")
-    inside = buildah.prefix(container, tmp_path)
-    assert "version 2.28" in output(*inside, "/lib64/libc.so.6")
-    check_main_job([*inside, portable])
+    check_main_job([*buildah.prefix(container, tmp_path), portable])
 
 
 def test_the_tarball_passes_the_tests_of_tls_and_of_the_whole_output(portable):
