@@ -32,6 +32,19 @@ void Snapshot::add(const std::shared_ptr<const OwnedMetric>& metric, LabelsId la
   add(metric->get(), labels, value);
 }
 
+void Snapshot::add_as_zero(const std::shared_ptr<const OwnedMetric>& metric, LabelsId labels,
+                           std::uint64_t count) {
+  held_back_.emplace_back(samples_.size(), count);
+  add(metric, labels, std::uint64_t{0});
+}
+
+double Snapshot::true_value(const Sample& sample) const {
+  const auto position = static_cast<std::size_t>(&sample - samples_.data());
+  const auto held = std::ranges::lower_bound(held_back_, std::pair{position, std::uint64_t{0}});
+  return held != held_back_.end() && held->first == position ? static_cast<double>(held->second)
+                                                             : sample.as_double();
+}
+
 void Snapshot::report(Finding finding) {
   if (std::ranges::find(findings_, finding) == findings_.end()) findings_.push_back(std::move(finding));
 }

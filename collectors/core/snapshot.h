@@ -53,11 +53,14 @@ class Snapshot {
   }
   void add(Metric&& temporary, LabelsId labels, auto value) = delete;
   void add(const std::shared_ptr<const OwnedMetric>& metric, LabelsId labels, Number value);
+  // Served as 0, since increase() counts nothing up to a series' first sample. true_value() has the count.
+  void add_as_zero(const std::shared_ptr<const OwnedMetric>& metric, LabelsId labels, std::uint64_t count);
   void reserve(std::size_t samples) { samples_.reserve(samples); }
   void report(Finding finding);
 
   [[nodiscard]] TimePoint made() const { return made_; }  // as its reading began
   [[nodiscard]] std::span<const Sample> samples() const { return samples_; }
+  [[nodiscard]] double true_value(const Sample& sample) const;  // of one of samples()
   [[nodiscard]] std::span<const Finding> findings() const { return findings_; }
   [[nodiscard]] std::size_t label_sets() const { return set_ends_.size(); }  // ids count from 0
   [[nodiscard]] std::string_view label(LabelsId labels, std::string_view name) const;
@@ -79,6 +82,7 @@ class Snapshot {
 
   TimePoint made_ = Clock::now();
   std::vector<Sample> samples_;
+  std::vector<std::pair<std::size_t, std::uint64_t>> held_back_;  // by position in samples_
   std::vector<Finding> findings_;
   std::vector<std::shared_ptr<const OwnedMetric>> owned_metrics_;
   // All label sets lie end to end: a fabric has too many to allocate each.

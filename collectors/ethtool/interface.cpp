@@ -22,10 +22,10 @@ Result<bool> is_the_one_in_sysfs(const Transport& transport, const PhysicalPort&
 
 bool Interface::read(const Transport& transport, const host::Device& device, const PhysicalPort& port,
                      const Poll& poll, Snapshot& out) {
-  const LabelsId port_labels = out.labels(device.labels(out), {{"port", std::to_string(port.number)}});
+  const LabelsId port_labels = device.labels(out, port.number);
   const auto report = [&](Finding::Level level, std::string_view problem, std::string fix) {
-    out.report({level, fmt::format("{}/{}", device.title(), port.number),
-                fmt::format("{} {}", port.netdev, problem), std::move(fix)});
+    out.report(
+        {level, device.link_name(port.number), fmt::format("{} {}", port.netdev, problem), std::move(fix)});
   };
   const auto report_unreadable = [&](std::string_view problem, std::string fix) {
     out.add(host::kUnreadable, out.labels(port_labels, {{"name", "ethtool " + port.netdev}}), 1);
@@ -42,6 +42,7 @@ bool Interface::read(const Transport& transport, const host::Device& device, con
     report_unreadable("cannot be asked: " + is_ours.error().message, "allow AF_INET sockets");
     return true;
   }
+  if (std::exchange(generation_, poll.settings.generation) != poll.settings.generation) backoff_.retry_now();
   if (backoff_.due(poll.now)) {
     outcome_ =
         add_series(transport, port.netdev, poll, out.labels(port_labels, {{"netdev", port.netdev}}), out);

@@ -37,6 +37,7 @@ class Interface {
   void choose_columns();
 
   Backoff backoff_;
+  std::uint64_t generation_ = 0;  // of the settings
   Result<void> outcome_;
   std::vector<std::string> names_;
   config::Patterns asked_for_;

@@ -23,11 +23,11 @@ LabelsId Device::labels(Snapshot& out) const {
       {{"device", name()}, {"netns", identity_.space ? std::to_string(identity_.space->inode) : ""}});
 }
 
-LabelsId Device::labels(Snapshot& out, const Port& port) const {
-  return out.labels(labels(out), {{"port", std::to_string(port.number)}});
+LabelsId Device::labels(Snapshot& out, std::uint32_t port) const {
+  return out.labels(labels(out), {{"port", std::to_string(port)}});
 }
 
-std::string Device::link_name(const Port& port) const { return fmt::format("{}/{}", title(), port.number); }
+std::string Device::link_name(std::uint32_t port) const { return fmt::format("{}/{}", title(), port); }
 
 std::map<std::uint32_t, Port>& Device::ports(TimePoint now) {
   if (identity_.kernel) {

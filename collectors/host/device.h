@@ -56,8 +56,10 @@ class Device {
 
   [[nodiscard]] CounterMetrics& counter_metrics() const { return *counter_metrics_; }
   LabelsId labels(Snapshot& out) const;
-  LabelsId labels(Snapshot& out, const Port& port) const;
-  [[nodiscard]] std::string link_name(const Port& port) const;  // DEVICE/PORT
+  LabelsId labels(Snapshot& out, std::uint32_t port) const;
+  LabelsId labels(Snapshot& out, const Port& port) const { return labels(out, port.number); }
+  [[nodiscard]] std::string link_name(std::uint32_t port) const;  // DEVICE/PORT
+  [[nodiscard]] std::string link_name(const Port& port) const { return link_name(port.number); }
 
   [[nodiscard]] std::map<std::uint32_t, Port>& ports(TimePoint now);
 

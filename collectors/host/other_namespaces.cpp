@@ -27,11 +27,19 @@ class TransportInside final : public netlink::Transport {
   OtherNamespaces::RunInside run_inside_;
 };
 
-// False if the namespace has none, or is gone.
-bool list_devices(OtherNamespaces::Place& place) {
+Result<bool> has_devices(OtherNamespaces::Place& place) {
   netlink::Session session{place.transport};
-  place.devices = netlink::list_devices(session).value_or(std::vector<netlink::DeviceEntry>{});
-  return !place.devices.empty();
+  return netlink::list_devices(session).map([&](std::vector<netlink::DeviceEntry> devices) {
+    place.devices = std::move(devices);
+    return !place.devices.empty();
+  });
+}
+
+// A missing capability is told with its fix, a pod may just have ended, and a name in run/netns may have
+// nothing mounted on it.
+bool is_news(const Error& error, const netns::Namespace& space) {
+  return !error.is(std::errc::operation_not_permitted) && netns::is_reachable(space) &&
+         !(space.pids.empty() && error.is(std::errc::invalid_argument));
 }
 
 }  // namespace
@@ -39,7 +47,7 @@ bool list_devices(OtherNamespaces::Place& place) {
 void OtherNamespaces::refresh(const Poll& poll, bool devices_moved) {
   const bool search_is_due = devices_moved || poll.now >= searched_ + kSearchInterval;
   if (!search_is_due &&
-      std::ranges::all_of(places_, [](auto& place) { return list_devices(place.second); })) {
+      std::ranges::all_of(places_, [](auto& place) { return has_devices(place.second) == true; })) {
     return;
   }
   searched_ = poll.now;
@@ -56,7 +64,10 @@ void OtherNamespaces::search(const config::Paths& paths) {
       space.path = before->second.space.path;
     }
     Place place{space, "", std::make_shared<TransportInside>(space, transport_, run_inside_), {}};
-    if (!list_devices(place)) continue;
+    const auto listed = has_devices(place);
+    if (!listed && is_news(listed.error(), space))
+      report(Finding::Level::kWarning, listed.error().message, "");
+    if (listed != true) continue;
     const bool keeps_mount =
         before != known.end() && !before->second.mount.empty() && sysfs::exists(before->second.mount);
     place.mount = keeps_mount ? before->second.mount : netns::find_sysfs(space, paths);
@@ -64,11 +75,12 @@ void OtherNamespaces::search(const config::Paths& paths) {
   }
 }
 
+void OtherNamespaces::report(Finding::Level level, const std::string& cause, std::string fix) {
+  obstacles_.push_back({level, "", "devices inside pods may be missed: " + cause, std::move(fix)});
+}
+
 void OtherNamespaces::look_for_obstacles(const config::Paths& paths) {
   obstacles_.clear();
-  const auto report = [&](Finding::Level level, const std::string& cause, const char* fix) {
-    obstacles_.push_back({level, "", "devices inside pods may be missed: " + cause, fix});
-  };
   if (const auto entered = run_inside_(netns::own(), [] {}); !entered) {
     report(Finding::Level::kError, entered.error().message, "grant CAP_SYS_ADMIN, and allow setns");
   }

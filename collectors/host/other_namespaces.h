@@ -33,6 +33,7 @@ class OtherNamespaces {
  private:
   void search(const config::Paths& paths);
   void look_for_obstacles(const config::Paths& paths);
+  void report(Finding::Level level, const std::string& cause, std::string fix);
 
   std::shared_ptr<const netlink::Transport> transport_;
   RunInside run_inside_;

@@ -1,24 +1,15 @@
 #include "collectors/links/attempt.h"
 
 #include <fmt/core.h>
-#include <linux/capability.h>
-#include <sys/syscall.h>
-#include <unistd.h>
 
-#include <array>
 #include <cerrno>
+
+#include "collectors/core/capability.h"
 
 namespace collectors::links {
 namespace {
 
 using Level = Finding::Level;
-
-bool may_administer_network() {
-  __user_cap_header_struct header{_LINUX_CAPABILITY_VERSION_3, 0};
-  std::array<__user_cap_data_struct, _LINUX_CAPABILITY_U32S_3> capabilities{};
-  return ::syscall(SYS_capget, &header, capabilities.data()) == 0 &&
-         (capabilities[0].effective & (1U << CAP_NET_ADMIN)) != 0;
-}
 
 }  // namespace
 
@@ -26,7 +17,7 @@ bool Attempt::pursue(Setting& setting, const std::string& link, const Poll& poll
   auto in_force = setting.is_in_force();
   if (in_force == false && !has_been_in_force_) {
     if (poll.purpose == Purpose::kOnce) {
-      if (!may_administer_network()) refusal_ = failed("", EPERM).value();
+      if (!has_capability(CAP_NET_ADMIN)) refusal_ = failed("", EPERM).value();
     } else if (backoff_.due(poll.now)) {
       const auto written = setting.write();
       refusal_ = written ? failed("the kernel took it, but does not read it back").value() : written.error();

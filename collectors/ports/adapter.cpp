@@ -16,13 +16,15 @@ Adapter read_adapter(const host::Identity& device) {
     std::erase(groups, ':');
     adapter.node_guid = "0x" + groups;
   }
-  adapter.firmware_version = device.kernel ? device.kernel->firmware_version : file("/fw_ver");
+  adapter.firmware_version = file("/fw_ver");  // a live update changes it
+  if (adapter.firmware_version.empty() && device.kernel)
+    adapter.firmware_version = device.kernel->firmware_version;
   adapter.board_id = file("/board_id");
   adapter.hca_type = file("/hca_type");
 
   if (device.function.pci_address.empty()) return adapter;
   adapter.numa_node = parse_number<std::uint64_t>(file("/device/numa_node"));  // -1 where it is unknown
-  if (device.function.is_virtual) {
+  if (device.function.is_made_here) {
     const auto siblings = sysfs::list(device.path + "/device/physfn/infiniband");
     if (siblings && !siblings->empty()) adapter.physical_function = siblings->front().name;
   } else {

@@ -8,9 +8,9 @@ inline constexpr Metric kDevices = gauge("rdma_devices", "", "RDMA devices that 
 inline constexpr Metric kDeviceInfo =
     gauge("rdma_device_info", "device, node_guid, firmware_version, board_id, hca_type, pci_addr",
           "Always 1. node_guid joins the adapter to the fabric's guid.");
-inline constexpr Metric kPresent = gauge(
-    "rdma_device_present", "device, pci_addr",
-    "0 for an adapter that has vanished since the exporter started. Virtual functions have no such series.");
+inline constexpr Metric kPresent = gauge("rdma_device_present", "device, pci_addr",
+                                         "0 for an adapter that has vanished since the exporter started. "
+                                         "Virtual functions made on this host have none.");
 inline constexpr Metric kWorkloadInfo = gauge(
     "rdma_device_workload_info", "device, netns, namespace, pod, hpc_job",
     "Always 1. Who has a device that is in another network namespace. All its series have the label netns.");

@@ -24,7 +24,7 @@ void Presence::describe(const host::Listing& listing, const config::Devices& sel
   for (auto& [address, adapter] : seen_) adapter.is_listed = false;
   for (const auto& device : listing.devices) {
     const host::Identity& identity = device->identity();
-    if (identity.function.pci_address.empty() || identity.function.is_virtual) continue;
+    if (identity.function.pci_address.empty() || identity.function.is_made_here) continue;
     Seen& adapter = seen_[identity.function.pci_address];
     if (adapter.is_listed) continue;  // a function can have several devices
     if (adapter.function_path.empty() && !identity.space)

@@ -8,7 +8,7 @@
 namespace collectors::ports {
 
 // Remembers each adapter seen since the start, by PCI address, so that one that vanishes leaves a series.
-// Virtual functions come and go by design, and are left out.
+// The virtual functions that this host makes come and go by design, and are left out.
 class Presence {
  public:
   void describe(const host::Listing& listing, const config::Devices& selection, Snapshot& out);

@@ -24,7 +24,8 @@ void Ledger::write(const Columns& columns, LabelsId port, const Poll& poll, Snap
       for (const auto& [column, total] : totals) {
         // increase() counts nothing up to a series' first sample, so that sample must be 0.
         const bool was_seen = poll.purpose == Purpose::kOnce || total.since <= poll.served;
-        out.add(columns[column].metric, labels, was_seen ? total.count : std::uint64_t{0});
+        was_seen ? out.add(columns[column].metric, labels, total.count)
+                 : out.add_as_zero(columns[column].metric, labels, total.count);
       }
     }
     std::erase_if(by_type, [](const auto& totals) { return totals.second.empty(); });

@@ -1,15 +1,13 @@
 #include "exporter/status/doctor.h"
 
 #include <fmt/format.h>
-#include <linux/capability.h>
-#include <sys/syscall.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
 #include <map>
 
+#include "collectors/core/capability.h"
 #include "collectors/core/text.h"
 #include "collectors/sources/netns/namespaces.h"
 #include "exporter/exposition/own_metrics.h"
@@ -38,10 +36,7 @@ std::string paragraph(const std::string& lead, std::string_view text) {
 }
 
 std::string capabilities() {
-  __user_cap_header_struct header{_LINUX_CAPABILITY_VERSION_3, 0};
-  std::array<__user_cap_data_struct, _LINUX_CAPABILITY_U32S_3> sets{};
-  ::syscall(SYS_capget, &header, sets.data());
-  const auto has = [&](int capability) { return (sets[0].effective >> capability & 1) != 0 ? "yes" : "no"; };
+  const auto has = [](unsigned capability) { return collectors::has_capability(capability) ? "yes" : "no"; };
   return fmt::format("CAP_NET_ADMIN {}, CAP_SYS_ADMIN {}, CAP_SYS_PTRACE {}", has(CAP_NET_ADMIN),
                      has(CAP_SYS_ADMIN), has(CAP_SYS_PTRACE));
 }

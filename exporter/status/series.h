@@ -17,7 +17,7 @@ struct Series {
   [[nodiscard]] std::string label(std::string_view label) const {
     return std::string{snapshot.label(sample.labels, label)};
   }
-  [[nodiscard]] double value() const { return sample.as_double(); }
+  [[nodiscard]] double value() const { return snapshot.true_value(sample); }
   [[nodiscard]] std::string device() const;  // as findings name it: NAME, or NAME@NETNS
 };
 

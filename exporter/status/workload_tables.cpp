@@ -50,7 +50,10 @@ bool is_trouble(const std::string& counter) {
 template <class Workload>
 std::vector<std::pair<std::string, Workload>> first_of(const std::map<std::string, Workload>& workloads) {
   std::vector<std::pair<std::string, Workload>> sorted{workloads.begin(), workloads.end()};
-  std::ranges::stable_sort(sorted, std::greater{}, [](const auto& entry) { return entry.second.rank(); });
+  std::ranges::sort(sorted, [](const auto& left, const auto& right) {
+    return std::pair{right.second.rank(), std::string_view{left.first}} <
+           std::pair{left.second.rank(), std::string_view{right.first}};
+  });
   sorted.resize(std::min(sorted.size(), kRows));
   return sorted;
 }

@@ -59,6 +59,13 @@ def test_a_virtual_function_names_its_physical_one_and_has_no_link_of_its_own(sy
     assert metrics.by("device", "rdma_pcie_link_width_lanes") == {"mlx5_0": 16}
 
 
+def test_a_virtual_machines_function_is_virtual_and_is_still_followed(sysfs, run_once):
+    sysfs.add_mlx5("mlx5_0", FIRST)
+    sysfs.function(FIRST).write({"vendor": "0x15b3", "device": "0x101e"})
+    metrics = Metrics(run_once().stdout)
+    assert metrics.value("rdma_port_info", is_vf="true") == metrics.value(PRESENT) == 1
+
+
 def test_each_member_of_a_bond_counts_its_own_flaps(sysfs, serve):
     sysfs.add_mlx5("mlx5_bond_0", FIRST, **roce("bond0"))
     sysfs.add_netdev("eth0", FIRST, carrier_changes=2)

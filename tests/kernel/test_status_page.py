@@ -59,11 +59,13 @@ def test_the_page_shows_throughput_ranks_workloads_and_keeps_their_names_text(gu
     rxe.set_auto_mode("type,pid")
     start_workloads(guest, rxe)
     exporter = start(*rails.flags(), "--no-collector.ethtool")
-    exporter.fresh()
+    # Nothing scrapes it, so /metrics would still show each workload at 0.
+    eventually(lambda: exporter.get("/readyz").status == 200)
 
     def check():
         page = Page.in_browser(exporter.address)
         ports, busiest, troubled = map(page.by_first_column, ("ports", "busiest", "troubled"))
+        assert [row["State"] for row in ports.values()] == ["ACTIVE", "DOWN", "ACTIVE"]
         assert number(ports["mlx5_0/1"]["Sending"], "b/s") == pytest.approx(320e9, rel=0.2)
         assert number(ports["mlx5_0/1"]["Receiving"], "b/s") == pytest.approx(160e9, rel=0.2)
         assert list(busiest)[:3] == [TRAINER, SLURM_JOB, HOSTILE]
@@ -75,7 +77,6 @@ def test_the_page_shows_throughput_ranks_workloads_and_keeps_their_names_text(gu
 
     page = eventually(check, timeout=120)
     assert "img" not in page.tags and page.links == ["metrics"]
-    assert [row["State"] for row in page.rows("ports")] == ["ACTIVE", "DOWN", "ACTIVE"]
     assert page.by_first_column("collectors")["qp_counters"]["Health"] == "ok"
     screenshot(exporter.address, tmp_path / "status-page.png", height=920)
     assert (tmp_path / "status-page.png").read_bytes().startswith(b"\x89PNG")

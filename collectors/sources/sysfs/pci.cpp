@@ -11,6 +11,18 @@
 namespace collectors::sysfs {
 namespace {
 
+// Inside a virtual machine nothing else tells a virtual function. From the PCI ID database.
+bool has_a_virtual_functions_id(const std::string& function_path) {
+  const std::string id = read_text(function_path + "/vendor").value_or("") + ':' +
+                         read_text(function_path + "/device").value_or("");
+  return config::matches({"0x15b3:0x100[24]", "0x15b3:0x101[2468ace]", "0x15b3:0xa2d3",  // NVIDIA
+                          "0x14e4:0x160[69]", "0x14e4:0x16c[1b]", "0x14e4:0x16d[3c]", "0x14e4:0x16e[15]",
+                          "0x14e4:0x180[6-9]",  // Broadcom
+                          "0x8086:0x1889",      // Intel
+                          "0x1dd8:0x1003"},     // AMD Pensando
+                         id);
+}
+
 // A function with no link of its own shows 0, and one that has left the bus all ones.
 std::optional<std::uint64_t> parse_width(std::string_view text) {
   constexpr std::uint64_t kWidest = 32;
@@ -31,9 +43,12 @@ std::optional<std::uint64_t> parse_speed(std::string_view text) {
 
 Function function_of(const std::string& path) {
   const std::string parent = link_name(path + "/device");
-  if (config::matches({"????*:??:??.?"}, parent))
-    return {parent, !link_name(path + "/device/physfn").empty()};
-  return {"", !parent.empty() && exists(path + "/device/sfnum")};
+  if (!config::matches({"????*:??:??.?"}, parent)) {
+    const bool is_subfunction = !parent.empty() && exists(path + "/device/sfnum");
+    return {"", is_subfunction, is_subfunction};
+  }
+  const bool is_made_here = !link_name(path + "/device/physfn").empty();
+  return {parent, is_made_here || has_a_virtual_functions_id(path + "/device"), is_made_here};
 }
 
 bool share_a_card(std::string_view pci_address, std::string_view other) {

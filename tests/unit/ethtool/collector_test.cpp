@@ -171,6 +171,20 @@ TEST_F(OneAdapter, NeverAsksAVirtualFunctionASubfunctionOrARepresentor) {
   EXPECT_THAT(kernel->asked, ElementsAre("eth0"));
 }
 
+TEST_F(OneAdapter, NeverAsksAVirtualFunctionThatAHypervisorHandedOver) {
+  tree.write(root / "0000:01:00.0/vendor", "0x15b3\n");
+  tree.write(root / "0000:01:00.0/device", "0x101e\n");
+  EXPECT_THAT(poll(), IsEmpty());
+}
+
+TEST_F(OneAdapter, AReloadAsksARefusingInterfaceAgain) {
+  kernel->refusing = "eth0";
+  poll();
+  kernel->refusing.clear();
+  ++settings.generation;
+  EXPECT_THAT(poll(), ElementsAre("mlx5_0 1 eth0 rx 3 = 1"));
+}
+
 TEST_F(OneAdapter, AsksBothPortsOfOneFunction) {
   add_port("mlx5_0", 2, "eth1");
   add_netdev("eth1", "0000:01:00.0", 2);

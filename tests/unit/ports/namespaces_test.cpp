@@ -56,5 +56,18 @@ TEST(Namespaces, DevicesOfOneNameKeepTheirOwnSeries) {
   EXPECT_EQ(adapters, expected);
 }
 
+TEST(Namespaces, OneThatCannotBeEnteredIsReported) {
+  fakes::FakeHost machine;
+  machine.tree.write("proc/10/ns/net", "");
+  machine.settings.devices.other_namespaces = true;
+  machine.environment.host =
+      std::make_shared<host::Host>(std::make_shared<FakeKernel>(), sysfs::DescriptorBudget{0},
+                                   [](const netns::Namespace& space, const std::function<void()>&) {
+                                     return space.pids.empty() ? Result<void>{} : failed("enter", EMFILE);
+                                   });
+  const std::string problems = machine.poll(*kCollector.make(machine.environment)).problems;
+  EXPECT_NE(problems.find("may be missed: enter: Too many open files"), std::string::npos) << problems;
+}
+
 }  // namespace
 }  // namespace collectors::ports
