@@ -102,6 +102,25 @@ def test_its_drop_in_lets_it_read_a_device_inside_a_pod(host, rxe):
         eventually(lambda: host.value("rdma_port_rate_bytes_per_second"))
 
 
+def test_the_debs_scripts_start_restart_and_stop_it(host):
+    def script(words):
+        host.run(f"DPKG_MAINTSCRIPT_PACKAGE=rdma-exporter /run/debian/{words}")
+
+    host.guest.run(["cp", "-r", ROOT / "deploy/debian", "/run"])
+    # Debian's helpers look for the unit here. The guest must not inherit the policy-rc.d of the shared root.
+    host.run(f": >{CONFIG}; cp /usr/local/lib/systemd/system/* /etc/systemd/system;"
+             "mount -t tmpfs none /var/lib/systemd;"
+             "test ! -e /usr/sbin/policy-rc.d || mount --bind /dev/null /usr/sbin/policy-rc.d")
+    script("postinst configure")
+    assert (host.show("UnitFileState"), host.show("ActiveState")) == ("enabled", "active")
+    pid = host.show("MainPID")
+    script("prerm upgrade")
+    script("postinst configure")
+    assert host.show("MainPID") not in (pid, "0")
+    script("prerm remove")
+    assert host.show("ActiveState") == "inactive"
+
+
 def test_the_udev_rule_opens_the_fabric_to_the_service(host, rxe):
     can_open = ("setpriv --reuid=rdma-exporter --regid=rdma-exporter --clear-groups "
                 "sh -c ': <>/dev/infiniband/umad0'")
