@@ -10,6 +10,7 @@ namespace {
 AutoMode read_auto_mode(const Value& value) {
   AutoMode mode;
   const std::vector<Value> words = value.list();
+  if (words.empty()) value.refuse("write off to turn it off, or leave the key out to touch nothing");
   for (const Value& word : words) {
     const std::string text = word.text();
     if (words.size() == 1 && matches({"[Oo][Ff][Ff]", "[Ff]alse", "FALSE", "[Nn]o"}, text)) break;

@@ -7,10 +7,18 @@ namespace {
 
 using namespace std::chrono_literals;
 
+Patterns device_patterns(const Value& list) {
+  for (const Value& item : list.list()) {
+    if (item.text().find('/') != std::string::npos)
+      item.refuse("a device is read whole or not at all; leave out the port");
+  }
+  return list.patterns();
+}
+
 void read_devices(const Value& section, Devices& devices) {
   section.read({
-      {"include", [&](const Value& value) { devices.include = value.patterns(); }},
-      {"exclude", [&](const Value& value) { devices.exclude = value.patterns(); }},
+      {"include", [&](const Value& value) { devices.include = device_patterns(value); }},
+      {"exclude", [&](const Value& value) { devices.exclude = device_patterns(value); }},
       {"netlink", [&](const Value& value) { devices.netlink = value.flag(); }},
       {"other_namespaces", [&](const Value& value) { devices.other_namespaces = value.flag(); }},
   });

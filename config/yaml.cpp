@@ -174,7 +174,7 @@ Patterns Value::patterns() const {
     std::string pattern = item.text();
     // Such a pattern would be valid and silently match nothing.
     const bool typographic = std::ranges::any_of(pattern, [](unsigned char c) { return c >= 0x80; });
-    if (pattern.empty() || typographic || pattern.find(' ') != std::string::npos) {
+    if (pattern.empty() || typographic || pattern.find_first_of(" ,{") != std::string::npos) {
       item.refuse(
           fmt::format("{} is not one pattern; write a list with plain quotes: [\"a*\", b]", quoted(pattern)));
     }

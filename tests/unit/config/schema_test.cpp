@@ -35,7 +35,7 @@ TEST(Schema, ReadsEverySpellingOfAutoMode) {
   };
   EXPECT_EQ(mode("[pid, type]"), (AutoMode{true, true}));
   EXPECT_EQ(mode("pid"), (AutoMode{false, true}));
-  for (const char* off : {"off", "false", "[off]", "[]", "Off"}) EXPECT_EQ(mode(off), AutoMode{}) << off;
+  for (const char* off : {"off", "false", "[off]", "Off"}) EXPECT_EQ(mode(off), AutoMode{}) << off;
   EXPECT_EQ(mode(""), std::nullopt);
   EXPECT_THAT(refusal("links: [{auto_mode: [off, pid]}]"), HasSubstr("off cannot stand"));
   EXPECT_THAT(refusal("links:\n- auto_mode:\n  - pids"),
@@ -48,6 +48,15 @@ TEST(Schema, ARuleNamesADeviceOrAPort) {
   EXPECT_FALSE(links[0].applies_to("mlx5_0", 1));
   EXPECT_TRUE(links[1].applies_to("mlx5_1", 7));
   EXPECT_FALSE(links[1].applies_to("mlx5_10", 1));
+}
+
+TEST(Schema, WhatWouldSilentlyMatchNothingOrTurnSomethingOffIsRefused) {
+  for (const char* pattern : {"mlx5_0,mlx5_1", "'mlx5_{0,1}'", "mlx5_0/1"}) {
+    EXPECT_THAT(refusal(std::string{"devices:\n  exclude: "} + pattern),
+                HasSubstr("f.yaml:2: devices.exclude"))
+        << pattern;
+  }
+  EXPECT_THAT(refusal("links: [{auto_mode: []}]"), HasSubstr("write off"));
 }
 
 TEST(Schema, ALeadingZeroIsNotOctal) {
