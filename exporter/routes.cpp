@@ -15,11 +15,12 @@ using http::Response;
 using std::chrono::milliseconds;
 using namespace std::chrono_literals;
 
+constexpr const char* kTimeoutHeader = "X-Prometheus-Scrape-Timeout-Seconds";
+
 milliseconds scrape_timeout(const Request& request) {
   constexpr double kWithoutHeader = 2;
   constexpr double kLongest = 120;
-  const auto seconds =
-      collectors::parse_number<double>(request.header("X-Prometheus-Scrape-Timeout-Seconds"));
+  const auto seconds = collectors::parse_number<double>(request.header(kTimeoutHeader));
   return milliseconds{
       static_cast<int>(1000 * (seconds && *seconds > 0 ? std::min(*seconds, kLongest) : kWithoutHeader))};
 }
@@ -54,7 +55,8 @@ Response metrics(const Request& request, Pipeline& pipeline) {
   for (CollectorReport& collector : report.collectors)
     collector.snapshots.clear();  // a slow reader need not keep them
   response.on_delivered = [&pipeline, report = std::move(report),
-                           scraper = fmt::format("{} {}", request.peer, request.header("User-Agent"))] {
+                           scraper = Scraper{fmt::format("{} {}", request.peer, request.header("User-Agent")),
+                                             !request.header(kTimeoutHeader).empty()}] {
     pipeline.registry.record_delivery(report, scraper);
   };
   return response;

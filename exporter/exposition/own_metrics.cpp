@@ -28,7 +28,7 @@ constexpr Metric kDuration =
     gauge("rdma_scrape_collector_duration_seconds", "collector", "How long the last poll was busy.");
 constexpr Metric kLastSuccess =
     gauge("rdma_scrape_collector_last_success_timestamp_seconds", "collector",
-          "When a poll last succeeded; until one has, when the exporter started.");
+          "When all was last read successfully; until it has been, when the exporter started.");
 constexpr Metric kStale =
     gauge("rdma_scrape_device_stale", "collector, device, reason",
           "1 for a device whose read is slow (its series are old), has hung or has failed (they are gone).");

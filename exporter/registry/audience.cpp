@@ -12,13 +12,14 @@ constexpr std::size_t kMaxScrapers = 64;
 
 }  // namespace
 
-void Audience::record(const std::string& scraper, TimePoint scraped) {
+void Audience::record(const Scraper& scraper, TimePoint scraped) {
   latest_ = std::max(latest_, scraped);
+  if (!scraper.is_prometheus) return;
   std::erase_if(scrapers_,
                 [&](const auto& known) { return scraped - known.second.last > 2 * kLongestScrapeInterval; });
-  if (scrapers_.size() >= kMaxScrapers && !scrapers_.contains(scraper)) return;
+  if (scrapers_.size() >= kMaxScrapers && !scrapers_.contains(scraper.name)) return;
 
-  Scraper& known = scrapers_[scraper];
+  Visits& known = scrapers_[scraper.name];
   const auto interval = scraped - known.last;
   if (interval <= kLongestScrapeInterval)
     known.regular_until = std::max(known.regular_until, scraped + interval * 3 / 2);

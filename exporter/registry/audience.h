@@ -7,21 +7,26 @@
 
 namespace exporter {
 
+struct Scraper {
+  std::string name;
+  bool is_prometheus;  // or the like; anyone else is never regular
+};
+
 // Who scrapes a collector, and when. A new counter must show 0 to every Prometheus of a pair before it rises,
 // and a passing curl must not stand in for them.
 class Audience {
  public:
-  void record(const std::string& scraper, collectors::TimePoint scraped);
+  void record(const Scraper& scraper, collectors::TimePoint scraped);
   // What was published by this moment has reached every regular scraper; while there is none, any scraper.
   [[nodiscard]] collectors::TimePoint reached_all(collectors::TimePoint now) const;
 
  private:
-  struct Scraper {
+  struct Visits {
     collectors::TimePoint last = collectors::kNever;
     collectors::TimePoint regular_until = collectors::kNever;
   };
 
-  std::map<std::string, Scraper> scrapers_;
+  std::map<std::string, Visits> scrapers_;
   collectors::TimePoint latest_ = collectors::kNever;
 };
 

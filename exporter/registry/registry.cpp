@@ -15,7 +15,7 @@ bool is_selected(const Selection& selection, const collectors::Definition& colle
 }
 
 Registry::Registry(std::span<const Collector> catalog, Log log)
-    : catalog_{catalog}, journal_{std::move(log)} {
+    : catalog_{catalog}, log_{log}, journal_{std::move(log)} {
   for (const Collector collector : catalog) set_enabled(collector, false);
 }
 
@@ -53,9 +53,11 @@ void Registry::mark_slow(const PartId& part) {
 void Registry::mark_hung(const PartId& part) {
   const std::scoped_lock lock{mutex_};
   if (find(part).status == Status::kHung) return;
-  replace(part, Status::kHung, nullptr,
-          {{Finding::Level::kError, part.device, "a read has hung; its series are withdrawn until it returns",
-            "look for firmware or driver errors in the kernel log"}});
+  std::vector<Finding> findings = find(part).findings;  // nothing says that they have ended
+  findings.push_back({Finding::Level::kError, part.device,
+                      "a read has hung; its series are withdrawn until it returns",
+                      "look for firmware or driver errors in the kernel log"});
+  replace(part, Status::kHung, nullptr, std::move(findings));
 }
 
 void Registry::remove(const PartId& part) {
@@ -70,9 +72,15 @@ void Registry::conclude_poll(Collector collector, Clock::duration busy) {
   CollectorState& state = collectors_.at(collector);
   state.health.has_polled = true;
   state.health.duration = busy;
-  if (std::ranges::all_of(state.parts, [](const auto& part) { return part.second.is_healthy(); })) {
-    state.health.last_success = std::chrono::system_clock::now();
+  bool is_healthy = true;
+  auto oldest_read = std::chrono::system_clock::now();
+  for (const auto& [serial, part] : state.parts) {
+    is_healthy = is_healthy && part.is_healthy();
+    if (part.status == Status::kSlow) oldest_read = std::min(oldest_read, part.read_at);
   }
+  if (is_healthy) state.health.last_success = oldest_read;
+  log_.write(Log::Level::kDebug, "polled",
+             {{"collector", collector->name}, {"seconds", std::to_string(state.health.duration.count())}});
 }
 
 Report Registry::report(const Selection& selection) const {
@@ -97,7 +105,7 @@ Report Registry::report(const Selection& selection) const {
   return report;
 }
 
-void Registry::record_delivery(const Report& report, const std::string& scraper) {
+void Registry::record_delivery(const Report& report, const Scraper& scraper) {
   const std::scoped_lock lock{mutex_};
   for (const CollectorReport& collector : report.collectors) {
     collectors_.at(collector.definition).audience.record(scraper, report.taken);
@@ -129,6 +137,7 @@ void Registry::replace(const PartId& part, Status status, std::shared_ptr<const 
   journal_.update(part.collector->name, state.findings, findings);
   if (!snapshot) state.unserved.clear();  // no later scrape can have seen them
   state.status = status;
+  state.read_at = std::chrono::system_clock::now();
   state.snapshot = std::move(snapshot);
   state.findings = std::move(findings);
   collectors_.at(part.collector).health.version = ++last_version_;

@@ -34,7 +34,7 @@ class Registry {
   void conclude_poll(Collector collector, collectors::Clock::duration busy);
 
   [[nodiscard]] Report report(const Selection& selection = {}) const;
-  void record_delivery(const Report& report, const std::string& scraper);
+  void record_delivery(const Report& report, const Scraper& scraper);
   // When the newest snapshot that every scraper has received was polled.
   [[nodiscard]] collectors::TimePoint served(const PartId& part);
 
@@ -49,6 +49,7 @@ class Registry {
     Status status = Status::kSlow;
     std::shared_ptr<const collectors::Snapshot> snapshot;
     std::vector<collectors::Finding> findings;
+    std::chrono::system_clock::time_point read_at;
     std::deque<Publication> unserved;
     collectors::TimePoint served = collectors::kNever;
 
@@ -67,6 +68,7 @@ class Registry {
 
   std::span<const Collector> catalog_;
   mutable std::mutex mutex_;
+  Log log_;
   Journal journal_;
   std::map<Collector, CollectorState> collectors_;
   std::uint64_t last_version_ = 0;

@@ -14,6 +14,9 @@ using collectors::Result;
 using collectors::TimePoint;
 using namespace std::chrono_literals;
 
+// A device that takes longer rests by itself, and does not make the others' values old.
+constexpr auto kLongRead = 250ms;
+
 template <class Work>
 auto without_throwing(const Work& work, const Poll& poll) -> decltype(work(poll)) {
   try {
@@ -26,7 +29,10 @@ auto without_throwing(const Work& work, const Poll& poll) -> decltype(work(poll)
 }  // namespace
 
 Scheduler::Scheduler(Options options, Registry& registry)
-    : options_{std::move(options)}, registry_{registry}, timer_{[this] { keep_time(); }} {}
+    : options_{std::move(options)},
+      registry_{registry},
+      workers_{options_.max_workers},
+      timer_{[this] { keep_time(); }} {}
 
 Scheduler::~Scheduler() { stop(0s); }
 
@@ -66,15 +72,17 @@ void Scheduler::refresh(const Selection& selection, Duration patience) {
     });
   };
   // The scrape supervises its own polls, which saves waking the timer for those that end at once.
-  ++waiting_scrapes_;
+  const auto waiting = waiting_scrapes_.insert(patience);
   while (is_waiting()) {
     if (poll_ended_.wait_for(lock, Workers::kStuckAfter, [&] { return !is_waiting(); })) break;
     const TimePoint now = Clock::now();
     const bool out_of_patience = now >= start + patience;
-    supervise(now, out_of_patience ? patience / 2 : options_.hung_after);
+    const bool may_give_up =
+        out_of_patience && patience == *waiting_scrapes_.rbegin();  // not for a more patient one
+    supervise(now, may_give_up ? patience / 2 : options_.hung_after);
     if (out_of_patience) break;
   }
-  --waiting_scrapes_;
+  waiting_scrapes_.erase(waiting);
   if (next_duty(Clock::now()) < timer_sleeps_until_) timer_called_.notify_one();
 }
 
@@ -92,7 +100,7 @@ void Scheduler::keep_time() {
   std::unique_lock lock{mutex_};
   while (!stopping_) {
     const TimePoint now = Clock::now();
-    supervise(now, waiting_scrapes_ == 0 ? options_.slow_after : options_.hung_after);
+    supervise(now, waiting_scrapes_.empty() ? options_.slow_after : options_.hung_after);
     for (const SlotPtr& slot : slots_) {
       if (slot->awaited.empty() && now >= next_poll(*slot)) start_poll(slot, now);
     }
@@ -164,14 +172,15 @@ void Scheduler::submit(const SlotPtr& slot, const TaskPtr& task, TimePoint polle
                       const std::scoped_lock relock{mutex_};
                       reads_[task->lane].last_sign_of_life = Clock::now();
                     }};
-    task->cadence.start(Clock::now());
-    reads_[task->lane] = {task->cadence.started()};
+    const TimePoint began = Clock::now();
+    task->cadence.start(polled);
+    reads_[task->lane] = {began};
     lock.unlock();
     auto result = without_throwing(work, poll);
     lock.lock();
     reads_.erase(task->lane);
     if (slot->stop.stop_requested()) return;
-    const Duration took = Clock::now() - task->cadence.started();
+    const Duration took = Clock::now() - began;
     then(std::move(result));
     finish(*slot, task, took);
   });
@@ -180,7 +189,8 @@ void Scheduler::submit(const SlotPtr& slot, const TaskPtr& task, TimePoint polle
 void Scheduler::start_poll(const SlotPtr& slot, TimePoint now) {
   slot->cadence.start(now);
   slot->woken = false;
-  slot->busy = {};
+  slot->busy = slot->charged = {};
+  slot->last_progress = now;
   if (slot->planning->in_flight) return;
   submit(
       slot, slot->planning, now,
@@ -197,32 +207,39 @@ void Scheduler::start_poll(const SlotPtr& slot, TimePoint now) {
 
 void Scheduler::start_parts(const SlotPtr& slot, std::vector<Part> parts, TimePoint polled) {
   auto unlisted = std::exchange(slot->parts, {});
-  const TimePoint now = Clock::now();
   for (Part& part : parts) {
     const std::pair key{part.device, part.lane};
     if (auto known = unlisted.extract(key)) slot->parts.insert(std::move(known));
     TaskPtr& task = slot->parts[key];
     if (!task)
       task = std::make_shared<Task>(Task{{slot->definition, ++last_serial_, part.device}, part.lane});
-    if (task->in_flight || now < task->cadence.after(0s)) continue;
+    if (task->in_flight) continue;
+    if (polled < task->cadence.after(0s)) {
+      registry_.mark_slow(task->id);
+      continue;
+    }
     submit(slot, task, polled, std::move(part.read),
            [this, slot, task, polled](Result<collectors::Snapshot> outcome) {
-             const auto listed = slot->parts.find({task->id.device, task->lane});
-             if (listed != slot->parts.end() && listed->second == task)
-               registry_.publish(task->id, std::move(outcome), polled);
+             if (task->in_flight) registry_.publish(task->id, std::move(outcome), polled);
            });
   }
-  for (const auto& [key, task] : unlisted) registry_.remove(task->id);
+  for (const auto& [key, task] : unlisted) {
+    registry_.remove(task->id);
+    task->in_flight = false;  // whatever becomes of it is no longer of interest
+  }
 }
 
 void Scheduler::finish(Slot& slot, const TaskPtr& task, Duration took) {
   task->in_flight = false;
   const bool was_awaited = slot.awaited.contains(task);
-  // A slow read is no longer part of its poll, so it rests by itself. One stall alone earns no rest.
-  task->cadence.end(was_awaited ? 0s : std::min({took, task->last_took, options_.hung_after}));
-  task->last_took = took;
+  const bool is_long = took > kLongRead && !task->id.device.empty();
+  const Duration usual = std::min({took, std::exchange(task->last_took, took), options_.hung_after});
+  // One stall alone earns no rest.
+  task->cadence.end(!was_awaited ? usual : is_long ? took : 0s);
+  slot.last_progress = Clock::now();
   if (was_awaited) {
     slot.busy += took;
+    slot.charged += is_long ? 0s : took;
     stop_awaiting(slot, task);
     return;
   }
@@ -232,10 +249,9 @@ void Scheduler::finish(Slot& slot, const TaskPtr& task, Duration took) {
 
 void Scheduler::stop_awaiting(Slot& slot, const TaskPtr& task) {
   if (slot.awaited.erase(task) == 0 || !slot.awaited.empty()) return;
-  const Duration busy =
-      std::min({slot.busy, Clock::now() - slot.cadence.started(), options_.hung_after});  // parts can overlap
-  slot.cadence.end(busy);
-  registry_.conclude_poll(slot.definition, busy);
+  const Duration lasted = Clock::now() - slot.cadence.started();  // less than the sum where parts overlap
+  slot.cadence.end(std::min({slot.charged, lasted, options_.hung_after}));
+  registry_.conclude_poll(slot.definition, std::min(slot.busy, lasted));
   // A scrape of some collectors only notices within kStuckAfter.
   if (std::ranges::all_of(slots_, [](const SlotPtr& other) { return other->awaited.empty(); }))
     poll_ended_.notify_all();
@@ -249,21 +265,28 @@ void Scheduler::supervise(TimePoint now, Duration slow_after) {
     read.is_slow = true;
     give_up_on(lane, has_hung);
   }
-  workers_.relieve_stuck();
+  if (workers_.relieve_stuck()) return;
+  // No worker is left, so parts that wait for one have hung as well.
+  for (const SlotPtr& slot : slots_) {
+    if (now - slot->last_progress < options_.hung_after) continue;
+    for (const TaskPtr& task : std::set{slot->awaited}) give_up_on(slot, task, true);
+  }
 }
 
 void Scheduler::give_up_on(const void* lane, bool has_hung) {
   for (const SlotPtr& slot : slots_) {
-    const auto give_up = [&](const TaskPtr& task) {
-      if (task->lane != lane || !task->in_flight) return;
-      has_hung ? registry_.mark_hung(task->id) : registry_.mark_slow(task->id);
-      stop_awaiting(*slot, task);
-    };
-    for (const auto& [key, task] : slot->parts) give_up(task);
-    give_up(slot->planning);
-    if (has_hung && slot->planning->in_flight && slot->planning->lane == lane)
-      start_parts(slot, {}, collectors::kNever);
+    for (const auto& [key, task] : slot->parts) {
+      if (task->lane == lane) give_up_on(slot, task, has_hung);
+    }
+    if (slot->planning->lane == lane) give_up_on(slot, slot->planning, has_hung);
   }
+}
+
+void Scheduler::give_up_on(const SlotPtr& slot, const TaskPtr& task, bool has_hung) {
+  if (!task->in_flight) return;
+  has_hung ? registry_.mark_hung(task->id) : registry_.mark_slow(task->id);
+  stop_awaiting(*slot, task);
+  if (has_hung && task == slot->planning) start_parts(slot, {}, collectors::kNever);  // no part can be read
 }
 
 }  // namespace exporter

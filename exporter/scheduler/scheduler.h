@@ -27,6 +27,7 @@ class Scheduler {
     Duration slow_after =
         std::chrono::seconds{5};  // while no scrape is waiting, whose patience decides instead
     Duration hung_after = std::chrono::seconds{30};
+    std::size_t max_workers = 2048;  // each device that hangs holds one
     std::function<void(std::string_view)> progress = [](std::string_view) {};
   };
 
@@ -59,6 +60,8 @@ class Scheduler {
     std::map<std::pair<std::string, const void*>, std::shared_ptr<Task>> parts;  // by device and lane
     std::set<std::shared_ptr<Task>> awaited;  // the poll lasts until none is left
     Duration busy{};
+    Duration charged{};  // the part of `busy` that the whole collector rests for
+    collectors::TimePoint last_progress = collectors::kNever;
     Cadence cadence;
     bool woken = false;
   };
@@ -69,7 +72,7 @@ class Scheduler {
   using SlotPtr = std::shared_ptr<Slot>;
   using TaskPtr = std::shared_ptr<Task>;
 
-  // All of these but keep_time, wake and run are called with the mutex held.
+  // All of these but keep_time and wake are called with the mutex held.
   void keep_time();
   void wake(const collectors::Definition* definition);
   [[nodiscard]] SlotPtr enable(const collectors::Definition* definition);
@@ -84,6 +87,7 @@ class Scheduler {
   void stop_awaiting(Slot& slot, const TaskPtr& task);
   void supervise(collectors::TimePoint now, Duration slow_after);
   void give_up_on(const void* lane, bool has_hung);
+  void give_up_on(const SlotPtr& slot, const TaskPtr& task, bool has_hung);
 
   Options options_;
   Registry& registry_;
@@ -94,7 +98,7 @@ class Scheduler {
   std::vector<SlotPtr> slots_;         // in the catalog's order
   std::map<const void*, Read> reads_;  // running now, by lane
   std::uint64_t last_serial_ = 0;
-  int waiting_scrapes_ = 0;
+  std::multiset<Duration> waiting_scrapes_;  // their patience
   collectors::TimePoint timer_sleeps_until_ = collectors::kNever;
   bool stopping_ = false;
   Workers workers_;

@@ -10,7 +10,6 @@ namespace {
 
 using collectors::Clock;
 
-constexpr std::size_t kMaxThreads = 200;
 constexpr std::size_t kMaxIdle = 2;
 
 }  // namespace
@@ -26,9 +25,9 @@ void Workers::submit(const void* lane, std::function<void()> job) {
   call_for_help_if_needed();
 }
 
-void Workers::relieve_stuck() {
+bool Workers::relieve_stuck() {
   const std::scoped_lock lock{state_->mutex};
-  call_for_help_if_needed();
+  return call_for_help_if_needed();
 }
 
 bool Workers::finish(Clock::duration patience) {
@@ -38,24 +37,25 @@ bool Workers::finish(Clock::duration patience) {
   return state_->thread_ended.wait_for(lock, patience, [&] { return state_->threads == 0; });
 }
 
-void Workers::call_for_help_if_needed() {
+bool Workers::call_for_help_if_needed() {
   State& state = *state_;
   const auto stuck_since = Clock::now() - kStuckAfter;
   const bool all_stuck =
       std::ranges::all_of(state.running, [&](const auto& job) { return job.second <= stuck_since; });
-  if (!all_stuck || state.help_is_coming || state.next_job() == state.queue.end()) return;
+  if (!all_stuck || state.help_is_coming || state.next_job() == state.queue.end()) return true;
   if (state.idle > 0) {
-    state.help_is_coming = true;
     state.called.notify_one();
-  } else if (state.threads < kMaxThreads) {
+  } else {
+    if (state.threads == max_threads_) return false;
     try {
       std::thread{[shared = state_] { shared->work(); }}.detach();
     } catch (const std::system_error&) {
-      return;  // at the process's limit on threads; the next call tries again
+      return false;  // at the process's limit on threads
     }
-    state.help_is_coming = true;
     ++state.threads;
   }
+  state.help_is_coming = true;
+  return true;
 }
 
 std::deque<Workers::Job>::iterator Workers::State::next_job() {

@@ -17,14 +17,14 @@ class Workers {
  public:
   static constexpr std::chrono::milliseconds kStuckAfter{20};
 
-  Workers() = default;
+  explicit Workers(std::size_t max_threads) : max_threads_{max_threads} {}
   Workers(const Workers&) = delete;
   Workers& operator=(const Workers&) = delete;
   ~Workers();  // waits for running jobs
 
   void submit(const void* lane, std::function<void()> job);
-  // Call every kStuckAfter while jobs are waiting.
-  void relieve_stuck();
+  // Call every kStuckAfter while jobs are waiting. False if one needs a thread and none can be had.
+  bool relieve_stuck();
   // False if some job is still running after `patience`.
   [[nodiscard]] bool finish(collectors::Clock::duration patience);
 
@@ -49,8 +49,9 @@ class Workers {
     void work();
   };
 
-  void call_for_help_if_needed();
+  bool call_for_help_if_needed();
 
+  std::size_t max_threads_;
   std::shared_ptr<State> state_ = std::make_shared<State>();
 };
 

@@ -1,5 +1,6 @@
 """Prometheus and the probes get their answers whatever other clients do. Each waits no longer than they would."""
 
+import os
 import re
 import socket
 import subprocess
@@ -80,6 +81,17 @@ def test_a_flood_polls_no_faster_than_min_interval_and_keeps_nobody_out(sysfs, s
 ], ids=["path", "header", "body", "post"])
 def test_an_oversized_request_is_refused_before_it_ends(sysfs, serve, connect, words, status):
     assert connect(serve(), words).recv(100).split()[1] == status
+
+
+def test_a_log_that_nobody_reads_stops_neither_scrapes_nor_the_exit(sysfs, serve, tmp_path):
+    os.mkfifo(tmp_path / "log")
+    with open(os.open(tmp_path / "log", os.O_RDWR | os.O_NONBLOCK), "wb", buffering=0) as pipe:
+        while pipe.write(bytes(4096)):
+            pass
+        sysfs.add_mlx5("mlx5_0")
+        exporter = serve(prefix=["sh", "-c", f'exec "$0" "$@" 2>{tmp_path}/log'])
+        assert exporter.scrape().value("rdma_port_state_id") == 4
+        exporter.stop()
 
 
 def test_a_stopped_and_continued_process_serves_fresh_values(sysfs, serve):

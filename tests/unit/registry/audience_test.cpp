@@ -12,21 +12,21 @@ constexpr collectors::TimePoint kStart{1h};
 TEST(Audience, AnyScrapeCountsWhileNobodyIsRegular) {
   Audience audience;
   EXPECT_EQ(audience.reached_all(kStart), collectors::kNever);
-  audience.record("curl", kStart);
+  audience.record({"curl", false}, kStart);
   EXPECT_EQ(audience.reached_all(kStart + 1s), kStart);
 }
 
 TEST(Audience, WaitsForEachRegularScraperUntilItStaysAway) {
   Audience audience;
   for (const auto offset : {0s, 15s}) {
-    audience.record("a", kStart + offset);
-    audience.record("b", kStart + offset + 5s);
+    audience.record({"curl", false}, kStart + offset - 1s);
+    audience.record({"a", true}, kStart + offset);
+    audience.record({"b", true}, kStart + offset + 5s);
   }
-  audience.record("curl", kStart + 22s);
   EXPECT_EQ(audience.reached_all(kStart + 23s), kStart + 15s);
-  audience.record("a", kStart + 30s);
+  audience.record({"a", true}, kStart + 30s);
   EXPECT_EQ(audience.reached_all(kStart + 31s), kStart + 20s);
-  audience.record("a", kStart + 45s);
+  audience.record({"a", true}, kStart + 45s);
   EXPECT_EQ(audience.reached_all(kStart + 46s), kStart + 45s);
 }
 

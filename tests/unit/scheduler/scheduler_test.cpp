@@ -77,7 +77,7 @@ struct SchedulerTest : testing::Test {
   std::atomic<bool> blocked = true;
   std::atomic<int> entered = 0;
   Registry registry{kCatalog, Log{Log::Level::kError, Log::Format::kLogfmt}};
-  Scheduler scheduler{{.catalog = kCatalog, .environment = {}, .hung_after = 500ms}, registry};
+  Scheduler scheduler{{.catalog = kCatalog, .environment = {}, .hung_after = 1s, .max_workers = 4}, registry};
 };
 
 TEST_F(SchedulerTest, AHungPartLosesItsSeriesAloneHoldsOneWorkerAndComesBack) {
@@ -114,6 +114,45 @@ TEST_F(SchedulerTest, AHungListingWithdrawsEverything) {
   EXPECT_TRUE(eventually([](const CollectorReport& r) { return r.snapshots.empty() && !r.success; }));
   release();
   EXPECT_TRUE(eventually([](const CollectorReport& r) { return r.success && r.snapshots.size() == 1; }));
+}
+
+TEST_F(SchedulerTest, ASlowDeviceRestsAloneAndIsFlaggedMeanwhile) {
+  std::atomic<int> good_reads = 0;
+  plan = [&] {
+    const auto slowly = [&](const Poll& poll) {
+      ++entered;
+      std::this_thread::sleep_for(400ms);
+      return one_series(poll);
+    };
+    const auto at_once = [&](const Poll& poll) {
+      ++good_reads;
+      return one_series(poll);
+    };
+    return std::vector{Part{"slow", &blocked, slowly}, Part{"good", &plan, at_once}};
+  };
+  configure();
+  EXPECT_TRUE(eventually([&](const CollectorReport& r) {
+    return good_reads > entered + 3 && r.success && r.stale.size() == 1 && r.stale[0].device == "slow";
+  }));
+}
+
+TEST_F(SchedulerTest, WithNoWorkerLeftNoOldValueIsServed) {
+  blocked = false;
+  plan = [&] {
+    std::vector<Part> parts;
+    for (const char& lane : std::string_view{"abcde"}) {
+      parts.push_back(blocking({lane}));
+      parts.back().lane = &lane;
+    }
+    parts.push_back({"good", &plan, one_series});
+    return parts;
+  };
+  configure();
+  EXPECT_EQ(scrape().snapshots.size(), 6);
+  blocked = true;
+  EXPECT_TRUE(eventually([](const CollectorReport& r) { return r.snapshots.empty() && !r.success; }));
+  release();
+  EXPECT_TRUE(eventually([](const CollectorReport& r) { return r.success && r.snapshots.size() == 6; }));
 }
 
 TEST_F(SchedulerTest, AnExceptionFailsOnlyItsPart) {
