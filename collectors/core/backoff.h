@@ -9,13 +9,15 @@ namespace collectors {
 // Spaces out the retries of a refused read: on some firmware each refusal writes to the kernel log.
 class Backoff {
  public:
+  static constexpr std::chrono::milliseconds kSoon{500};
+
+  Backoff() = default;
+  explicit Backoff(Clock::duration first_delay) : delay_{first_delay} {}
+
   [[nodiscard]] bool due(TimePoint now) const { return now >= retry_at_; }
 
-  // What has worked before is probably out for a moment, so its retries start soon.
-  void succeeded() {
-    retry_at_ = kNever;
-    delay_ = std::chrono::milliseconds{500};
-  }
+  // What has worked before is probably out for a moment.
+  void succeeded() { *this = Backoff{kSoon}; }
 
   void refused(TimePoint now) {
     retry_at_ = now + delay_;

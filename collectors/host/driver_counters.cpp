@@ -23,6 +23,9 @@ const DriverReading& DriverCounters::read(netlink::Session& session, TimePoint n
   if (reading_.taken < now) {
     reading_.taken = now;
     if (!read_netlink(session)) read_sysfs();
+    if (is_spoilt_by_sets(session)) {
+      for (DriverCounter& counter : reading_.counters) record(counter, std::nullopt);
+    }
   }
   return reading_;
 }
@@ -30,6 +33,12 @@ const DriverReading& DriverCounters::read(netlink::Session& session, TimePoint n
 void DriverCounters::retry_refused() {
   netlink_backoff_.retry_now();
   folder_.retry_refused();
+}
+
+bool DriverCounters::is_spoilt_by_sets(netlink::Session& session) const {
+  if (!address_ || !reading_.driver->has_separate_sets) return false;
+  const auto mode = netlink::read_bind_mode(session, *address_);
+  return mode && mode->kind != netlink::BindMode::Kind::kNone;
 }
 
 bool DriverCounters::read_netlink(netlink::Session& session) {
@@ -41,12 +50,7 @@ bool DriverCounters::read_netlink(netlink::Session& session) {
   }
   netlink_backoff_.succeeded();
   use_names(counters->names);
-  const auto mode =
-      reading_.driver->has_separate_sets ? netlink::read_bind_mode(session, *address_) : netlink::BindMode{};
-  const bool spoilt = mode && mode->kind != netlink::BindMode::Kind::kNone;
-  for (std::size_t i = 0; i < counters->values.size(); ++i) {
-    record(reading_.counters[i], spoilt ? std::nullopt : std::optional{counters->values[i]});
-  }
+  for (std::size_t i = 0; i < counters->values.size(); ++i) record(reading_.counters[i], counters->values[i]);
   return true;
 }
 

@@ -44,6 +44,7 @@ class DriverCounters {
   void retry_refused();
 
  private:
+  [[nodiscard]] bool is_spoilt_by_sets(netlink::Session& session) const;
   bool read_netlink(netlink::Session& session);
   void read_sysfs();
   void use_names(const std::vector<std::string>& names);

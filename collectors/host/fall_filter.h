@@ -24,9 +24,12 @@ class FallFilter {
   // The value to export, if any.
   [[nodiscard]] std::optional<std::uint64_t> admit(std::uint64_t raw, bool narrow) {
     constexpr int kDipsBeforeBelieving = 2;
+    constexpr int kLongestDip = 20;  // readings; a fall that lasts longer was a reset
     const auto risen = rise(last_.value_or(raw), raw, narrow);
     if (!risen && dips_++ < kDipsBeforeBelieving) return std::nullopt;
     if (!risen) shortfall_ += narrow ? (*last_ - raw) & kLow32Bits : *last_ - raw;
+    since_fall_ = risen ? std::min(since_fall_ + 1, kLongestDip) : 0;
+    if (since_fall_ == kLongestDip) shortfall_ = 0;
     const std::uint64_t recovered = std::min(shortfall_, risen.value_or(0));
     shortfall_ -= recovered;
     total_rise_ += risen.value_or(0) - recovered;
@@ -44,6 +47,7 @@ class FallFilter {
   std::uint64_t total_rise_ = 0;
   std::uint64_t shortfall_ = 0;
   int dips_ = 0;
+  int since_fall_ = 0;
 };
 
 }  // namespace collectors::host

@@ -12,6 +12,10 @@ using namespace std::chrono_literals;
 constexpr Metric kOptionalEnabled = gauge("rdma_optional_enabled", "device, port, counter",
                                           "Whether an optional counter is on, as read back from the kernel.");
 
+constexpr Metric kDipping =
+    gauge("rdma_port_dipping", "device, port, name",
+          "1 for a counter that is left out for up to two polls, because it fell and may come back.");
+
 // Turns the readings of one port, or of the device itself, into series.
 class Series {
  public:
@@ -27,6 +31,8 @@ class Series {
       const host::DriverCounter& counter = reading.counters[i];
       if (counter.value) out.add(metrics_[i], labels, *counter.value);
       if (!counter.is_readable) host::report_unreadable(out, device.title(), labels, counter.name);
+      if (counter.is_readable && !counter.value)
+        out.add(kDipping, out.labels(labels, {{"name", counter.name}}), 1);
     }
   }
 
@@ -81,7 +87,7 @@ std::vector<Metric> metrics() {
   return {counter("rdma_<name>_total", "device, port",
                   "Every driver counter and enabled optional counter. Those of a whole device have no port."),
           gauge("rdma_<name>", "device, port", "Driver values that can fall, such as bnxt_re's active_qps."),
-          kOptionalEnabled, host::kUnreadable};
+          kOptionalEnabled, kDipping, host::kUnreadable};
 }
 
 }  // namespace

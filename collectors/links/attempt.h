@@ -13,8 +13,6 @@ namespace collectors::links {
 // the setting later has a reason, and a reload starts a new attempt.
 class Attempt {
  public:
-  Attempt() { backoff_.succeeded(); }  // the first retries come soon
-
   // Whether the setting is in force, as read back. If not, `out` is told why.
   bool pursue(Setting& setting, const std::string& link, const Poll& poll, Snapshot& out);
 
@@ -22,7 +20,7 @@ class Attempt {
   [[nodiscard]] Finding explain(std::string_view setting, const std::string& link) const;
 
   bool has_been_in_force_ = false;
-  Backoff backoff_;
+  Backoff backoff_{Backoff::kSoon};
   std::optional<Error> refusal_;
 };
 

@@ -20,9 +20,11 @@ class Reader final : public host::DeviceReader {
     Snapshot out;
     describe_adapter(device, poll.now, out);
     netlink::Session session = device.session();
+    const bool was_reloaded =
+        std::exchange(generation_, poll.settings.generation) != poll.settings.generation;
     for (auto& [number, port] : device.ports(poll.now)) {
       PortState& state = ports_.try_emplace(number, device, number).first->second;
-      if (state.link.read(device, port, adapter_, session, poll.now, out)) {
+      if (state.link.read(device, port, adapter_, session, poll.now, out) || was_reloaded) {
         state.counters.retry_refused();
         port.driver_counters.retry_refused();
       }
@@ -73,6 +75,7 @@ class Reader final : public host::DeviceReader {
   Adapter adapter_;
   TimePoint adapter_read_ = kNever;
   bool shows_counters_ = false;
+  std::uint64_t generation_ = 0;
   std::map<std::uint32_t, PortState> ports_;
 };
 

@@ -37,7 +37,12 @@ bool Link::read(const host::Device& device, const host::Port& port, const Adapte
     const auto& kernel = device.identity().kernel;
     link_layer_ = folder_.text("link_layer", now).value_or(kernel ? link_layer_of(kernel->protocol) : "");
   }
-  const netlink::PortEntry entry = query(port, session, now);
+  netlink::PortEntry entry;
+  if (state_backoff_.due(now)) {
+    if (last_ && !last_->state) folder_.retry_refused();
+    entry = query(port, session, now);
+    entry.state || entry.physical_state ? state_backoff_.succeeded() : state_backoff_.refused(now);
+  }
   const bool changed =
       last_ && (entry.state != last_->state || entry.physical_state != last_->physical_state);
   last_ = entry;
@@ -78,12 +83,8 @@ bool Link::read(const host::Device& device, const host::Port& port, const Adapte
 
 // Each file is a query of its own to the driver, where netlink needs one for all.
 netlink::PortEntry Link::query(const host::Port& port, netlink::Session& session, TimePoint now) {
-  if (port.address && netlink_backoff_.due(now)) {
-    if (auto entry = netlink::query_port(session, *port.address)) {
-      netlink_backoff_.succeeded();
-      return std::move(*entry);
-    }
-    netlink_backoff_.refused(now);
+  if (port.address) {
+    if (auto entry = netlink::query_port(session, *port.address)) return std::move(*entry);
   }
   const bool has_netdevs = link_layer_ == "Ethernet" && folder_.find("gid_attrs");
   if (has_netdevs) netdevs_.refresh(now);

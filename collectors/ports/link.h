@@ -27,7 +27,7 @@ class Link {
   sysfs::Folder folder_;
   sysfs::Folder netdevs_;
   Carrier carrier_;
-  Backoff netlink_backoff_;
+  Backoff state_backoff_{Backoff::kSoon};  // even at first: its return starts the retries of all else
   std::string link_layer_;
   std::optional<netlink::PortEntry> last_;
 };

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "collectors/host/per_device.h"
 #include "collectors/qp_counters/metrics.h"
 #include "collectors/qp_counters/port_reader.h"
@@ -30,13 +32,14 @@ class Reader final : public host::DeviceReader {
       if (!done) return failed("cannot read the counter sets: " + done.error().message);
       has_worked_ = true;
     }
-    if (poll.purpose == Purpose::kOnce) look_for_unbound_qps(device, session, out);
+    if (poll.purpose == Purpose::kOnce) look_for_unbound_qps(device, session, poll, out);
     return out;
   }
 
  private:
   // For a diagnosis only: it takes a dump, and QPs that are being set up would make it flicker.
-  void look_for_unbound_qps(const host::Device& device, netlink::Session& session, Snapshot& out) {
+  void look_for_unbound_qps(const host::Device& device, netlink::Session& session, const Poll& poll,
+                            Snapshot& out) {
     std::uint64_t bound = 0;
     bool any_auto = false;
     for (auto& [number, port] : ports_) {
@@ -45,6 +48,11 @@ class Reader final : public host::DeviceReader {
     }
     const auto& kernel = device.identity().kernel;
     if (!any_auto || !kernel) return;
+    const auto summary = netlink::read_resource_summary(session, kernel->index);
+    const auto is_too_large = [&](const netlink::ResourceCount& count) {
+      return count.kind == netlink::kCq.name && count.current > poll.settings.resources.max_objects;
+    };
+    if (!summary || std::ranges::any_of(*summary, is_too_large)) return;
     std::uint64_t queues = 0;
     for (const netlink::Object& cq : netlink::list_objects(session, kernel->index, netlink::kCq)
                                          .value_or(std::vector<netlink::Object>{})) {

@@ -21,11 +21,11 @@ void Ledger::write(const Columns& columns, LabelsId port, const Poll& poll, Snap
     for (auto& [qp_type, totals] : by_type) {
       std::erase_if(totals, [&](const auto& total) { return total.second.last_live < forgotten; });
       const LabelsId labels = owner.labels(out, out.labels(port, {{"qp_type", qp_type}}));
-      for (const auto& [column, total] : totals) {
+      for (auto& [column, total] : totals) {
         // increase() counts nothing up to a series' first sample, so that sample must be 0.
-        const bool was_seen = poll.purpose == Purpose::kOnce || total.since <= poll.served;
-        was_seen ? out.add(columns[column].metric, labels, total.count)
-                 : out.add_as_zero(columns[column].metric, labels, total.count);
+        total.was_seen = total.was_seen || poll.purpose == Purpose::kOnce || total.since <= poll.served;
+        total.was_seen ? out.add(columns[column].metric, labels, total.count)
+                       : out.add_as_zero(columns[column].metric, labels, total.count);
       }
     }
     std::erase_if(by_type, [](const auto& totals) { return totals.second.empty(); });

@@ -24,6 +24,7 @@ class Ledger {
     TimePoint since;
     TimePoint last_live{};
     std::uint64_t count = 0;
+    bool was_seen = false;
   };
   using Totals = std::map<std::size_t, Total>;  // by column
 

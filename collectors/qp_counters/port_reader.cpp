@@ -89,15 +89,18 @@ host::Owner PortReader::owner_of(TrackedSet& set, netlink::Session& session, con
     // port's mask decides while there is one.
     set.has_owner = set.reading.made_in == Kind::kAuto &&
                     (binds_automatically() ? mode_.criteria.by_pid : set.reading.thread.has_value());
-    if (*set.has_owner && set.reading.thread) set.owner = owners_.of_thread(*set.reading.thread, poll);
-    if (*set.has_owner && !set.owner && !set.reading.qps.empty()) {
+  }
+  if (!*set.has_owner) return {};
+  if (!set.owner && set.owner_search.due(poll.now)) {
+    set.owner_search.refused(poll.now);  // it can cost a firmware command
+    if (set.reading.thread) set.owner = owners_.of_thread(*set.reading.thread, poll);
+    if (!set.owner && !set.reading.qps.empty()) {
       const auto thread = netlink::find_thread_behind(session, address_, set.reading.qps.front());
       if (thread) set.owner = owners_.of_thread(*thread, poll);
     }
   } else if (set.owner && !set.owner->is_final) {
     if (auto again = owners_.of_thread(set.owner->pid, poll)) set.owner = std::move(again);
   }
-  if (!*set.has_owner) return {};
   host::explain_missing_labels(set.owner, out);
   return set.owner ? set.owner->shown(poll.settings) : host::Owner::unknown();
 }

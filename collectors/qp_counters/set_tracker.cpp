@@ -32,16 +32,15 @@ std::optional<std::uint64_t> earlier_value(const CounterSet& before, const Count
 // Fills in `rises`, whose columns are set. False if a fall shows that `after` is a new set.
 bool measure(const CounterSet& before, const CounterSet& after, const host::Driver& driver,
              const Columns& columns, std::vector<Rise>& rises) {
-  // With no QP in common, a fall is far more likely a new set than a wrap.
   const bool continues = share_a_qp(before, after);
   for (std::size_t i = 0; i < rises.size(); ++i) {
     const Column& column = columns[rises[i].column];
     const std::uint64_t value = after.counters.values[i];
-    const auto risen =
-        host::rise(earlier_value(before, after, i).value_or(value), value, column.is_narrow && continues);
+    const auto risen = host::rise(earlier_value(before, after, i).value_or(value), value, column.is_narrow);
     const bool may_fall = continues && (driver.has_separate_sets || column.is_optional);
     if (!risen && !may_fall) return false;
-    rises[i].amount = risen.value_or(0);
+    // With no QP in common, what looks like a wrap may be a new set. Either way it has counted `value`.
+    rises[i].amount = std::min(risen.value_or(0), continues ? UINT64_MAX : value);
   }
   return true;
 }

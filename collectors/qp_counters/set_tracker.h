@@ -5,6 +5,7 @@
 #include <optional>
 #include <vector>
 
+#include "collectors/core/backoff.h"
 #include "collectors/host/owners.h"
 #include "collectors/qp_counters/columns.h"
 #include "collectors/sources/netlink/counter_sets.h"
@@ -22,6 +23,7 @@ struct TrackedSet {
   std::vector<Rise> rises{};  // since the last reading, for each of its counters
   // For the collector to fill in. They last as long as the set.
   std::optional<bool> has_owner{};
+  Backoff owner_search{Backoff::kSoon};
 
   std::optional<host::Identified> owner{};
 };

@@ -17,9 +17,7 @@ class Reader final : public host::DeviceReader {
  public:
   Reader(const std::string& device, std::uint32_t index, std::shared_ptr<host::Owners> owners,
          std::shared_ptr<verbs::Limits> limits)
-      : index_{index}, limits_{std::move(limits)}, workloads_{device, index, std::move(owners)} {
-    limits_backoff_.succeeded();  // a new device's node in /dev may come a moment later
-  }
+      : index_{index}, limits_{std::move(limits)}, workloads_{device, index, std::move(owners)} {}
 
   Result<Snapshot> read(host::Device& device, const Poll& poll) override {
     netlink::Session session = device.session();
@@ -55,7 +53,7 @@ class Reader final : public host::DeviceReader {
 
   std::uint32_t index_;
   std::shared_ptr<verbs::Limits> limits_;
-  Backoff limits_backoff_;
+  Backoff limits_backoff_{Backoff::kSoon};  // a new device's node in /dev may come a moment later
   Result<verbs::Maxima> maxima_ = not_present("not asked yet");
   Workloads workloads_;
 };

@@ -187,3 +187,14 @@ def test_in_a_pods_network_namespace_netlink_gives_the_counters_and_the_log_the_
     result = guest.run([*in_pod, BINARY, "once"])
     assert Metrics(result.stdout).value("rdma_send_err_total") == 6
     assert "network namespace" in result.stderr
+
+
+def test_a_port_that_fails_from_the_start_is_read_soon_after_it_recovers(guest, start):
+    rxe = guest.add_rxe()
+    for query in ("link", "port"):
+        rxe.fail(query)
+    exporter = start(config=EAGER)
+    assert exporter.scrape().value("rdma_port_state_id") is None
+    for query in ("link", "port"):
+        rxe.fail(query, False)
+    exporter.until(lambda metrics: metrics.value("rdma_port_state_id") == 4 and devices(metrics) == {"rxe0"})

@@ -61,6 +61,14 @@ TEST_F(DriverCountersTest, ADeviceKeepsItsStateThroughAFailedListing) {
   EXPECT_FALSE(listing->findings.empty());
 }
 
+TEST(FallFilter, CountsRisesAgainSomeTimeAfterAReset) {
+  FallFilter filter;
+  ASSERT_TRUE(filter.admit(1'000'000, false));
+  for (int reading = 0; reading < 30; ++reading) std::ignore = filter.admit(0, false);
+  EXPECT_EQ(filter.admit(5000, false), 5000);
+  EXPECT_EQ(filter.total_rise(), 5000);
+}
+
 TEST(Drivers, ARenamedDeviceIsKnownByItsCounters) {
   const std::vector<std::string> mlx5{"rx_write_requests", "out_of_buffer"};
   const std::vector<std::string> new_bnxt_re{"rx_write_requests", "out_of_buffer", "recoverable_errors"};

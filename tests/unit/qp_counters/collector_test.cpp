@@ -56,6 +56,30 @@ TEST_F(QpCountersTest, ANewSetInTheIdOfANearlyFullOneIsNoWrap) {
   EXPECT_EQ(poll().series.at(kOfJob), 4'000'000'005);
 }
 
+TEST_F(QpCountersTest, AWrapWhileAllQpsChangeCountsNothingTwice) {
+  sets[1] = {7, {10}, {{"out_of_buffer", 5000}, {"rx_write_requests", 4'294'967'000}}};
+  poll();
+  sets[1] = {7, {11}, {{"out_of_buffer", 5001}, {"rx_write_requests", 5}}};
+  EXPECT_EQ(poll().series.at(kOfJob), 5001);
+}
+
+TEST_F(QpCountersTest, ATotalThatWasSeenNeverShowsZeroAgain) {
+  sets[1] = {7, {10}, {{"out_of_buffer", 3}}};
+  poll();
+  poll();
+  const Poll after_a_failed_listing{.settings = settings, .now = now + 5s, .served = kNever};
+  fakes::Polled polled;
+  polled.add(collector->plan(after_a_failed_listing).value().at(0).read(after_a_failed_listing).value());
+  EXPECT_EQ(polled.series.at(kOfJob), 3);
+}
+
+TEST_F(QpCountersTest, AnOwnerThatCouldNotBeReadAtFirstIsFoundLater) {
+  sets[1] = {8, {10}, {{"out_of_buffer", 0}}};
+  EXPECT_TRUE(poll().series.contains("rdma_qp_out_of_buffer_total{qp_type=any,comm=[unknown]}"));
+  add_process(8, "job", "/");
+  EXPECT_TRUE(poll().series.contains(kOfJob));
+}
+
 TEST(SetTracker, AnIonicSetThatFallsAsAQpLeavesCountsNothingTwice) {
   const host::Driver& ionic = *host::identify_driver("ionic_0", {});
   SetTracker tracker{SetTracker::Start::kFromNow};
