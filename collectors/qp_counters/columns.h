@@ -1,8 +1,8 @@
 #pragma once
 
-#include <map>
 #include <memory>
 #include <string>
+#include <unordered_map>
 #include <vector>
 
 #include "collectors/host/counter_metrics.h"
@@ -29,7 +29,7 @@ class Columns {
  private:
   host::CounterMetrics& metrics_;
   std::vector<Column> columns_;
-  std::map<std::string, std::size_t> positions_;
+  std::unordered_map<std::string, std::size_t> positions_;
 };
 
 }  // namespace collectors::qp_counters

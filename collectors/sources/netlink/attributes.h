@@ -1,5 +1,8 @@
 #pragma once
 
+#include <linux/netlink.h>
+
+#include <algorithm>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
@@ -29,7 +32,12 @@ class Attributes {
   [[nodiscard]] std::optional<std::uint32_t> u32(std::uint16_t type) const {
     return get<std::uint32_t>(type);
   }
-  [[nodiscard]] std::string_view text(std::uint16_t type) const;  // empty if missing
+  // Empty if missing.
+  [[nodiscard]] std::string_view text(std::uint16_t type) const {
+    const Bytes payload = find(type).value_or(Bytes{});
+    const std::string_view text{reinterpret_cast<const char*>(payload.data()), payload.size()};
+    return text.substr(0, text.find('\0'));
+  }
   [[nodiscard]] bool has(std::uint16_t type) const { return find(type).has_value(); }
 
   // Visits each `entry` in the nest `table`, and returns how many there were.
@@ -44,7 +52,17 @@ class Attributes {
 
  private:
   // Advances `rest` past its first attribute of `type`, and returns that one's payload.
-  [[nodiscard]] static std::optional<Bytes> next(Bytes& rest, std::uint16_t type);
+  // Inline, and not by libmnl's calls, since it runs twice for each bound QP.
+  [[nodiscard]] static std::optional<Bytes> next(Bytes& rest, std::uint16_t type) {
+    for (nlattr header{}; rest.size() >= sizeof header;) {
+      std::memcpy(&header, rest.data(), sizeof header);
+      if (header.nla_len < sizeof header || header.nla_len > rest.size()) break;
+      const Bytes payload = rest.first(header.nla_len).subspan(sizeof header);
+      rest = rest.subspan(std::min<std::size_t>(NLA_ALIGN(header.nla_len), rest.size()));
+      if ((header.nla_type & NLA_TYPE_MASK) == type) return payload;
+    }
+    return std::nullopt;
+  }
   [[nodiscard]] std::optional<Bytes> find(std::uint16_t type) const {
     Bytes rest = bytes_;
     return next(rest, type);

@@ -3,7 +3,10 @@
 namespace collectors::netlink {
 
 CounterList parse_counters(Attributes reply) {
+  constexpr std::size_t kUsualCount = 40;
   CounterList counters;
+  counters.names.reserve(kUsualCount);
+  counters.values.reserve(kUsualCount);
   reply.for_each(RDMA_NLDEV_ATTR_STAT_HWCOUNTERS, RDMA_NLDEV_ATTR_STAT_HWCOUNTER_ENTRY,
                  [&](Attributes entry) {
                    const auto name = entry.text(RDMA_NLDEV_ATTR_STAT_HWCOUNTER_ENTRY_NAME);

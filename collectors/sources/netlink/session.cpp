@@ -8,9 +8,6 @@
 namespace collectors::netlink {
 namespace {
 
-// The kernel sizes a dump's messages by the reader's buffer, up to this. Its dumps cost less with fewer
-// messages.
-constexpr std::size_t kBufferSize = 32768;
 constexpr int kEmptyMessagesOfAnEndlessDump = 4;  // one or two are normal
 constexpr int kMaxDumpMessages = 100'000;
 constexpr int kMaxStrayMessages = 1000;
@@ -45,7 +42,7 @@ Result<void> Session::send(Request& request, std::uint16_t flags) {
     auto opened = transport_->open();
     if (!opened) return tl::unexpected{opened.error()};
     socket_ = std::move(*opened);
-    buffer_.resize(kBufferSize);
+    buffer_ = std::make_unique_for_overwrite<Buffer>();
   }
   unread_ = {};
   return socket_->send(request.finish(flags, ++sequence_));
@@ -73,9 +70,9 @@ Result<std::optional<Attributes>> Session::next_reply() {
 
 Result<const nlmsghdr*> Session::next_message() {
   if (unread_.empty()) {
-    const auto size = socket_->receive(buffer_);
+    const auto size = socket_->receive(*buffer_);
     if (!size) return tl::unexpected{size.error()};
-    unread_ = Bytes{buffer_}.first(*size);
+    unread_ = Bytes{*buffer_}.first(*size);
   }
   const auto* header = reinterpret_cast<const nlmsghdr*>(unread_.data());
   // libmnl compares the length as a signed number.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <functional>
 #include <memory>
 
@@ -27,6 +28,10 @@ class Session {
                                      const std::function<std::size_t(Attributes)>& on_message);
 
  private:
+  // The kernel sizes a dump's messages by the reader's buffer, up to this. Its dumps cost less with fewer
+  // messages.
+  using Buffer = std::array<std::byte, 32768>;
+
   [[nodiscard]] Result<void> send(Request& request, std::uint16_t flags);
   // The next message that answers the last request; empty at the end of a dump.
   [[nodiscard]] Result<std::optional<Attributes>> next_reply();
@@ -34,7 +39,7 @@ class Session {
 
   std::shared_ptr<const Transport> transport_;
   std::unique_ptr<Socket> socket_;
-  std::vector<std::byte> buffer_;
+  std::unique_ptr<Buffer> buffer_;
   Bytes unread_;
   std::uint32_t sequence_ = 0;
 };
