@@ -10,14 +10,14 @@ from harness.guest import Guest
 from harness.measure import print_table
 from harness.rxe import Driver
 
-DEVICES, QPS, ROUNDS = 8, 200, 3
+DEVICES, QPS, ROUNDS = 8, 200, 5
 COLLECTORS = ("qp_counters", "resources")
 COMMANDS = ("statistic qp show", "resource show qp", "resource show cq", "resource show mr")
 SETS, SCRAPE = 16, 15
 
 
 def cost_of(guest, pid, work):
-    """In millions of instructions, which are the milliseconds of this guest."""
+    """In milliseconds, which are millions of instructions in a guest that counts those."""
     before = guest.call("cpu_seconds", pid)
     work()
     return 1000 * (guest.call("cpu_seconds", pid) - before)
@@ -49,7 +49,7 @@ def measure(guest, processes):
     return statistics.median(ours), statistics.median(theirs)
 
 
-def compare_cpu(guest):
+def compare_cpu(guest, unit):
     devices = [guest.add_rxe(f"rxe{number}") for number in range(DEVICES)]
     for rxe in devices:
         rxe.set_auto_mode("type,pid")
@@ -63,7 +63,7 @@ def compare_cpu(guest):
             for processes, (ours, theirs) in costs.items()]
     growth = [f"{large / small:.1f} times" for small, large in zip(costs[1], costs[10])]
     print_table(
-        f"Millions of instructions, the kernel's included, as QEMU counts them; the median of {ROUNDS}. A "
+        f"{unit}, the kernel's included; the median of {ROUNDS}. A "
         "poll is a scrape of qp_counters and resources under an unchanged load; the commands are `rdma -j` "
         f"with {', '.join(COMMANDS)}.",
         ["Devices x processes x QPs", "A poll", "The commands", "Times cheaper"],
@@ -101,5 +101,7 @@ def compare_queries(guest):
 with tempfile.TemporaryDirectory() as directory:
     with Guest(Path(directory)) as booted:
         compare_queries(booted)
-    with Guest(Path(directory), "--count-instructions") as booted:
-        compare_cpu(booted)
+    with Guest(Path(directory)) as booted:
+        compare_cpu(booted, "CPU milliseconds under emulation")
+    with Guest(Path(directory), "--count-instructions") as booted:  # repeatable on a busy machine
+        compare_cpu(booted, "Millions of instructions")
