@@ -29,7 +29,8 @@ Daemon::Daemon(const Flags& flags, const Log& log, Pipeline& pipeline, http::Web
     : flags_{flags},
       log_{log},
       pipeline_{pipeline},
-      web_config_{std::move(web_config), log},
+      web_config_{std::move(web_config), log,
+                  [&pipeline](bool applied) { pipeline.own_metrics.record_web_change(applied); }},
       server_{[&pipeline](const http::Request& request) { return route(request, pipeline); }, web_config_} {}
 
 int Daemon::run(config::Settings settings) {

@@ -104,7 +104,7 @@ std::string OwnMetrics::health(const Report& report) const {
 
 std::string OwnMetrics::all(const Report& report) {
   Families out = health_families(report, started_);
-  out.add(kReload, reload_succeeded_ ? 1 : 0);
+  out.add(kReload, reload_succeeded_ && web_change_succeeded_ ? 1 : 0);
   out.add(kStart, seconds(started_));
   out.add(kCpu, static_cast<double>(std::clock()) / CLOCKS_PER_SEC);
 

@@ -25,7 +25,9 @@ class OwnMetrics {
   // The same, with what only a daemon has.
   [[nodiscard]] std::string all(const Report& report);
 
-  void record_reload(bool succeeded) { reload_succeeded_ = succeeded; }
+  // A reload reads both configurations; the web's also follows its files by itself.
+  void record_reload(bool succeeded) { reload_succeeded_ = web_change_succeeded_ = succeeded; }
+  void record_web_change(bool succeeded) { web_change_succeeded_ = succeeded; }
 
  private:
   [[nodiscard]] std::size_t open_descriptors();
@@ -33,6 +35,7 @@ class OwnMetrics {
   std::chrono::system_clock::time_point started_ = std::chrono::system_clock::now();
   collectors::UniqueFd memory_file_;
   std::atomic<bool> reload_succeeded_ = true;
+  std::atomic<bool> web_change_succeeded_ = true;
   std::mutex mutex_;
   collectors::TimePoint descriptors_counted_ = collectors::kNever;
   std::size_t descriptors_ = 0;

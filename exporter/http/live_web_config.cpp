@@ -13,14 +13,19 @@ std::array<bool, 4> protections_of(const WebConfig& web) {
 
 }  // namespace
 
-LiveWebConfig::LiveWebConfig(WebConfigReading first, const Log& log)
-    : log_{log}, last_reading_{std::move(first)}, in_force_{*last_reading_.result} {}
+LiveWebConfig::LiveWebConfig(WebConfigReading first, const Log& log, std::function<void(bool)> on_change)
+    : log_{log},
+      on_change_{std::move(on_change)},
+      last_reading_{std::move(first)},
+      in_force_{*last_reading_.result} {}
 
 std::shared_ptr<const WebConfig> LiveWebConfig::current() {
   const std::scoped_lock lock{mutex_};
   if (!last_reading_.is_outdated()) return in_force_;
   // A file that is being written is valid and empty for a moment, which must not open the door.
-  if (const auto applied = read_again(false)) {
+  const auto applied = read_again(false);
+  on_change_(applied.has_value());
+  if (applied) {
     log_.write(Log::Level::kInfo, "web configuration applied", {{"file", last_reading_.path}});
   } else {
     log_.write(Log::Level::kError, "web configuration refused; the last good one stays in force",

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <mutex>
 
@@ -11,8 +12,8 @@ namespace exporter::http {
 // The web configuration in force. It follows its files, and keeps the last good state while they are bad.
 class LiveWebConfig {
  public:
-  // `first` must have succeeded.
-  LiveWebConfig(WebConfigReading first, const Log& log);
+  // `first` must have succeeded. `on_change` is told whether a change of the files was applied.
+  LiveWebConfig(WebConfigReading first, const Log& log, std::function<void(bool)> on_change);
 
   [[nodiscard]] std::shared_ptr<const WebConfig> current();
   // At the operator's word, which a change that drops a protection needs.
@@ -22,6 +23,7 @@ class LiveWebConfig {
   [[nodiscard]] config::Parsed<void> read_again(bool may_drop_protection);
 
   const Log& log_;
+  std::function<void(bool)> on_change_;
   std::mutex mutex_;
   WebConfigReading last_reading_;
   std::shared_ptr<const WebConfig> in_force_;

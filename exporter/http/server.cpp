@@ -56,10 +56,34 @@ std::string head_of(const mg_connection* connection, const Response& response, b
   return head + "\r\n";
 }
 
+// The web configuration under which the calling thread's connection began.
+std::weak_ptr<const WebConfig>& admitted_under() {
+  thread_local std::weak_ptr<const WebConfig> web;
+  return web;
+}
+
 bool wants_keep_alive(const mg_connection* connection) {
   const char* wish = mg_get_header(connection, "Connection");
   if (wish != nullptr) return ::strcasecmp(wish, "keep-alive") == 0;
   return std::strcmp(mg_get_request_info(connection)->http_version, "1.1") == 0;
+}
+
+// `pending` is the head.
+bool send(mg_connection* connection, const Response& response, std::string pending, bool with_body) {
+  // CivetWeb's timeout bounds one write, not a response.
+  const auto deadline = Clock::now() + response.time_to_send;
+  const auto write = [&](const std::string& bytes) {
+    return Clock::now() < deadline &&
+           mg_write(connection, bytes.data(), bytes.size()) == static_cast<int>(bytes.size());
+  };
+  if (!with_body) return write(pending);
+  for (const auto& piece : response.body) {
+    const bool is_small = piece->size() < kSmallPiece;
+    if (is_small) pending += *piece;
+    if ((!is_small || pending.size() >= 4 * kSmallPiece) && !write(std::exchange(pending, {}))) return false;
+    if (!is_small && !write(*piece)) return false;
+  }
+  return write(pending);
 }
 
 }  // namespace
@@ -98,6 +122,7 @@ collectors::Result<std::vector<ListenAddress>> Server::listen(std::vector<Listen
   callbacks.begin_request = [](mg_connection* connection) { return of(connection).answer(connection); };
   callbacks.init_connection = [](const mg_connection* connection, void**) {
     of(connection).doorman_.arrive();
+    admitted_under() = of(connection).web_config_.current();
     return 0;
   };
   callbacks.connection_close = [](const mg_connection* connection) { of(connection).doorman_.leave(); };
@@ -166,33 +191,16 @@ int Server::answer(mg_connection* connection) {
   Response response = refusal ? *std::move(refusal) : respond(request, method, has_body);
   response.headers.insert(response.headers.end(), web->headers.begin(), web->headers.end());
   doorman_.end_work();
-  if (!send(connection, response, method != "HEAD")) {
+  // A kept connection would outlive the revocation of its client's certificate.
+  const bool keep_alive = response.status < 400 && wants_keep_alive(connection) && !doorman_.is_crowded() &&
+                          admitted_under().lock() == web;
+  if (!keep_alive) mg_disable_connection_keep_alive(connection);
+  if (!send(connection, response, head_of(connection, response, keep_alive), method != "HEAD")) {
     mg_disable_connection_keep_alive(connection);
   } else if (method == "GET") {
     response.on_delivered();
   }
   return response.status;
-}
-
-bool Server::send(mg_connection* connection, const Response& response, bool with_body) {
-  const bool keep_alive = response.status < 400 && wants_keep_alive(connection) && !doorman_.is_crowded();
-  if (!keep_alive) mg_disable_connection_keep_alive(connection);
-
-  // CivetWeb's timeout bounds one write, not a response.
-  const auto deadline = Clock::now() + response.time_to_send;
-  const auto write = [&](const std::string& bytes) {
-    return Clock::now() < deadline &&
-           mg_write(connection, bytes.data(), bytes.size()) == static_cast<int>(bytes.size());
-  };
-  std::string pending = head_of(connection, response, keep_alive);
-  if (!with_body) return write(pending);
-  for (const auto& piece : response.body) {
-    const bool is_small = piece->size() < kSmallPiece;
-    if (is_small) pending += *piece;
-    if ((!is_small || pending.size() >= 4 * kSmallPiece) && !write(std::exchange(pending, {}))) return false;
-    if (!is_small && !write(*piece)) return false;
-  }
-  return write(pending);
 }
 
 }  // namespace exporter::http

@@ -31,7 +31,6 @@ class Server {
   [[nodiscard]] collectors::Result<void> prepare_tls();
   [[nodiscard]] Response respond(const Request& request, std::string_view method, bool has_body) const;
   int answer(mg_connection* connection);
-  [[nodiscard]] bool send(mg_connection* connection, const Response& response, bool with_body);
 
   Handler handler_;
   LiveWebConfig& web_config_;

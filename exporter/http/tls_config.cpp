@@ -112,7 +112,7 @@ std::string read_curves(const Value& list) {
 // Refuses what looks like protection and would give none, or would admit nobody.
 void check_consistency(const Value& section, const TlsSettings& settings) {
   const bool has_authorities = !settings.client_authorities.empty();
-  if (has_authorities && !settings.clients.asked) {
+  if (has_authorities && !settings.clients.verified) {
     section.refuse("a client CA needs client_auth_type: RequireAndVerifyClientCert");
   }
   if (settings.clients.verified && !has_authorities) {

@@ -1,4 +1,4 @@
-"""Prometheus and the probes get their answers whatever other clients do. Each waits no longer than they would."""
+"""Prometheus and the probes get their answers in time, whatever other clients do."""
 
 import os
 import re

@@ -43,6 +43,7 @@ def test_a_missing_file_is_refused(web_file):
     ({"key_file": "ca.key"}, "does not belong"),
     ({"cert": "text"}, "either the text or its file"),
     ({"client_ca_file": "ca.crt"}, "needs client_auth_type"),
+    ({"client_ca_file": "ca.crt", "client_auth_type": "RequireAnyClientCert"}, "needs client_auth_type"),
     ({"client_auth_type": "RequireAndVerifyClientCert"}, "needs client_ca_file"),
     ({"client_auth_type": "RequireAndVerify"}, "unknown value"),
     ({"client_auth_type": "RequireAnyClientCert", "client_allowed_sans": ["a"]}, "client_allowed_sans needs"),

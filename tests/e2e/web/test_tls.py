@@ -1,5 +1,6 @@
 import ssl
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
+from http.client import HTTPSConnection
 from textwrap import indent
 
 import pytest
@@ -48,7 +49,8 @@ def test_protocol_settings_are_enforced(secure, tls, curl, settings, accepted, r
     ("RequireAndVerifyClientCert", None, None),
 ])
 def test_client_certificate_policies(secure, tls, curl, authority, tmp_path, policy, without, with_strange):
-    exporter = secure(tls(client_auth_type=policy, client_ca_file="ca.crt"))
+    authorities = {"client_ca_file": "ca.crt"} if "Verify" in policy else {}
+    exporter = secure(tls(client_auth_type=policy, **authorities))
     ours, strange = Identity.make(tmp_path / "ours", authority), Identity.make(tmp_path / "strange")
     for version in ("1.2", "1.3"):
         assert curl(exporter, "--tls-max", version, *ours.for_curl()) == 200
@@ -158,3 +160,20 @@ def test_prometheus_scrapes_with_a_certificate_and_a_password(secure, tls, autho
     eventually(lambda: prometheus.value('rdma_port_state_id{job="right"}') == 4)
     eventually(lambda: prometheus.value('up{job="wrong"}') == 0)
     assert prometheus.value('rdma_port_state_id{job="wrong"}') is None
+
+
+def test_a_kept_connection_ends_when_the_files_change_and_a_bad_one_shows(secure, tls, authority, tmp_path):
+    exporter = secure(tls())
+    client = HTTPSConnection(exporter.address, context=ssl.create_default_context(cafile=authority.cert))
+
+    def ask():
+        client.request("GET", "/metrics")
+        response = client.getresponse()
+        return response.will_close, b"rdma_exporter_config_last_reload_successful 1" in response.read()
+
+    with closing(client):
+        assert ask() == (False, True)
+        replace(tmp_path / "web.yaml", tls(min_version="TLS13"))
+        assert ask() == (True, True)
+        replace(tmp_path / "web.yaml", tls(min_version="TLS99"))
+        assert ask() == (False, False)
