@@ -16,6 +16,7 @@ RUN apt-get update \
  && apt-get install --yes --no-install-recommends /tmp/*.deb ibverbs-providers \
  && apt-get clean \
  && rm -rf /tmp/*.deb /var/lib/apt/lists/*
-USER 65534:65534
+# Not nobody: in the host's pid namespace it could signal and inspect the other pods that run as nobody.
+USER 59879:59879
 EXPOSE 9879
 ENTRYPOINT ["/usr/bin/rdma-exporter"]

@@ -38,7 +38,7 @@ fabric:
   privileged: false
   config: {}  # the keys of collectors.fabric
   nodeNameMap: ""  # the file's text: --set-file fabric.nodeNameMap=FILE
-  mKeySecret: ""  # a Secret with the subnet's M_Key under the key m_key
+  mKeySecret: ""  # a Secret with the subnet's M_Key under the key m_key; restart the pods when it changes
   port: 9880
   extraArgs: []
   resources:  # for up to 24,000 ports a shard
@@ -62,7 +62,7 @@ web:
 podMonitor:
   enabled: false
   labels: {}
-  interval: 15s
+  interval: 15s  # the rules need both at 30s or less
   fabricInterval: 30s
   endpoint: {}  # further fields of both endpoints, such as tlsConfig, basicAuth and metricRelabelings
 prometheusRule:

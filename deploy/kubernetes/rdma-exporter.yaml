@@ -56,9 +56,9 @@ spec:
       - operator: Exists
       securityContext:
         runAsNonRoot: true
-        runAsUser: 65534
-        runAsGroup: 65534
-        fsGroup: 65534
+        runAsUser: 59879
+        runAsGroup: 59879
+        fsGroup: 59879
         seccompProfile: {type: RuntimeDefault}
       containers:
         - name: rdma-exporter
@@ -67,7 +67,6 @@ spec:
           args:
             - --web.listen-address=[$(HOST_IP)]:9879
             - --config.file=/etc/rdma-exporter/config.yaml
-            - --path.sysfs=/host/sys
             - --path.rootfs=/host
           env:
             - name: HOST_IP
@@ -95,16 +94,11 @@ spec:
           terminationMessagePolicy: FallbackToLogsOnError
           volumeMounts:
             - {name: config, mountPath: /etc/rdma-exporter, readOnly: true}
-            - {name: sys, mountPath: /host/sys, readOnly: true}
             - {name: pod-names, mountPath: /host/var/log/containers, readOnly: true}
       volumes:
         - name: config
           configMap:
             name: rdma-exporter-host
-        - name: sys
-          hostPath:
-            path: /sys
-            type: Directory
         - name: pod-names
           hostPath:
             path: /var/log/containers

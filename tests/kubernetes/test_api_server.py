@@ -52,8 +52,9 @@ def try_out(cluster, manifests):
             given={"apiVersion": "v1", "kind": "List", "items": manifests})
 
 
-@pytest.mark.parametrize("values", [{}, {"fabric": {"enabled": True, "privileged": True}}, EVERYTHING],
-                         ids=["defaults", "privileged fabric", "everything"])
+@pytest.mark.parametrize("values", [
+    {}, {"fabric": {"enabled": True, "privileged": True, "nodeSelector": {"subnet": "a"}}}, EVERYTHING,
+], ids=["defaults", "privileged fabric", "everything"])
 def test_the_server_accepts_the_chart(cluster, values):
     try_out(cluster, render(values, release="a-release-name-of-the-greatest-length-that-helm-takes"))
 
@@ -75,7 +76,7 @@ def test_a_changed_configuration_rolls_only_its_own_pods(cluster):
         cluster("helm", "upgrade", "--install", "roll", CHART, "--values=-", given=values)
         return cluster("kubectl", "get", "daemonset,statefulset", "-ojsonpath={..generation}").split()
 
-    fabric = {"enabled": True, "privileged": True}
+    fabric = {"enabled": True, "privileged": True, "nodeSelector": {"subnet": "a"}}
     config = {"devices": {"exclude": ["mlx5_1"]}}
     assert generations({"fabric": fabric}) == ["1", "1"]
     assert generations({"fabric": fabric, "dashboards": {"enabled": True}}) == ["1", "1"]

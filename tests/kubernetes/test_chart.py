@@ -10,7 +10,7 @@ from harness import ROOT
 from harness.exporter import run
 from harness.kubernetes import CHART, Refused, render, run_tool
 
-FABRIC = {"enabled": True, "privileged": True}
+FABRIC = {"enabled": True, "privileged": True, "nodeSelector": {"subnet": "a"}}
 
 
 def pod_of(values, kind="DaemonSet"):
@@ -47,7 +47,7 @@ def test_the_daemonset_gets_only_what_its_values_need(values, capabilities):
     assert pod["securityContext"]["runAsNonRoot"] == (not capabilities)
     assert all(mount["readOnly"] for mount in container["volumeMounts"])
     assert {volume["hostPath"]["path"] for volume in pod["volumes"] if "hostPath" in volume} == {
-        "/sys", "/var/log/containers"}
+        "/var/log/containers"}
     assert "--collector.fabric" not in container["args"]
 
 
@@ -98,6 +98,8 @@ def test_a_packaged_chart_carries_the_rules_and_dashboards_unchanged(tmp_path):
     ({"config": {"collectors": {"fabric": {"enabled": True}}}}, "fabric"),
     ({"extraArgs": ["--collector.fabric"]}, "extraArgs"),
     ({"port": 80}, "port"),
+    ({"fabric": {"enabled": True, "privileged": True}}, "fabric.nodeSelector"),
+    ({"config": {"devices": {"exclud": ["a"]}}}, "exclud"),
     ({"fabric": {"enabled": True}}, "either fabric.deviceResource or fabric.privileged"),
     ({"fabric": FABRIC | {"shards": 0}}, "shards"),
     ({"fabric": FABRIC | {"config": {"shard": "0/2"}}}, "shard"),

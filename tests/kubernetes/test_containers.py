@@ -23,8 +23,9 @@ def on_fixture_host(sysfs, tmp_path):
     """on_fixture_host(VALUES, SECRET=FOLDER...) gives the DaemonSet's container and the manifests."""
     def make(values, **secrets):
         sysfs.add_mlx5("mlx5_0")
-        manifests = render(values | {"port": free_port(), "config": sysfs.config(values.get("config"))})
-        sources = {"/sys": sysfs.path, "/var/log/containers": tmp_path, **secrets}
+        manifests = render(values | {"port": free_port(), "config": sysfs.config(values.get("config")),
+                                     "extraArgs": [str(flag) for flag in sysfs.flags()]})
+        sources = {"/var/log/containers": tmp_path, **secrets}
         return Container(tmp_path / "pod", manifests, "DaemonSet", sources, LOOPBACK), manifests
 
     return make
@@ -72,6 +73,7 @@ def test_the_fabric_pods_share_the_subnet(tmp_path):
     (tmp_path / "m_key").write_text("0x0\n")
     with Fabric() as fabric:
         manifests = render({"fabric": {
+            "nodeSelector": {"subnet": "a"},
             "enabled": True, "privileged": True, "shards": 2, "port": free_port(), "mKeySecret": "key",
             "nodeNameMap": '0x0200000000200190 "renamed"\n', "config": {"min_interval": "0s"}}})
         names = [name for index in range(manifests.one("StatefulSet")["spec"]["replicas"])
@@ -93,7 +95,7 @@ def on_kernel(node):
         inside, outside = node.new_address()
         manifests = render(values | {"port": int(inside[1:])})
         container = Container(node.new_path("pod"), manifests, "DaemonSet",
-                              {"/sys": "/sys", "/var/log/containers": "/var/log/containers"},
+                              {"/var/log/containers": "/var/log/containers"},
                               {"status.hostIP": "10.0.2.15"}, address=outside, machine=node,
                               prefix=privileges_of(manifests.one("DaemonSet")), seen_at="/run/pod")
         node.run(f"rm -rf /run/pod; cp -a {container.root} /run/pod")  # only root can enter the test's folder

@@ -57,7 +57,7 @@ def test_the_image(buildah, tmp_path, check_main_job):
             f"--volume={output('ccache', '--get-config', 'cache_dir')}:/root/.cache/ccache", ROOT)
     config = json.loads(buildah("inspect", "localhost/rdma-exporter"))["OCIv1"]["config"]
     inside = buildah.prefix(buildah("from", "--pull-never", "localhost/rdma-exporter"), tmp_path)
-    shell(inside, "test $(id -u) = 65534; test -f /etc/libibverbs.d/mlx5.driver; test ! -e /usr/bin/g++")
+    shell(inside, "test $(id -u) = 59879; test -f /etc/libibverbs.d/mlx5.driver; test ! -e /usr/bin/g++")
     check_main_job([*inside, *config["Entrypoint"]])
 
 

@@ -47,9 +47,9 @@ template:
     {{- end }}
     securityContext:
       runAsNonRoot: {{ not .asRoot }}
-      runAsUser: {{ .asRoot | ternary 0 65534 }}
-      runAsGroup: 65534
-      fsGroup: 65534
+      runAsUser: {{ .asRoot | ternary 0 59879 }}
+      runAsGroup: 59879
+      fsGroup: 59879
       seccompProfile: {type: RuntimeDefault}
     containers:
       - name: rdma-exporter

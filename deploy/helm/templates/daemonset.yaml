@@ -16,13 +16,14 @@
   {{- $capabilities = concat $capabilities (list "SYS_ADMIN" "SYS_PTRACE") }}
 {{- end }}
 
+{{- /* No /sys: with hostNetwork the container's own shows the host's devices, and a read-only host path would
+       leave the mounts below it, such as the cgroups, writable. */}}
 {{- $mounts := list
-      (dict "name" "sys" "path" "/host/sys" "hostPath" (dict "path" "/sys" "type" "Directory"))
       (dict "name" "pod-names" "path" "/host/var/log/containers" "hostPath" (dict "path" "/var/log/containers" "type" "DirectoryOrCreate")) }}
 
 {{- /* Kubernetes sets no ambient capabilities, so only root keeps an added one past exec. */}}
 {{- $pods := dict "root" . "component" "host" "values" .Values "files" (dict "config.yaml" (toYaml $config))
-      "args" (list "--path.sysfs=/host/sys" "--path.rootfs=/host") "mounts" $mounts
+      "args" (list "--path.rootfs=/host") "mounts" $mounts
       "capabilities" $capabilities "asRoot" (not (empty $capabilities)) "hostPID" true }}
 {{- include "rdma-exporter.configMap" $pods }}
 ---

@@ -3,6 +3,9 @@
 {{- if eq (empty .deviceResource) (not .privileged) }}
   {{- fail "the fabric pod must open /dev/infiniband, which a mount alone does not allow: set either fabric.deviceResource or fabric.privileged" }}
 {{- end }}
+{{- if not (or .deviceResource .nodeSelector .affinity) }}
+  {{- fail "set fabric.nodeSelector or fabric.affinity to nodes of one InfiniBand subnet" }}
+{{- end }}
 {{- if eq (int .port) (int $.Values.port) }}
   {{- fail "fabric.port must differ from port, as both are on the node's address" }}
 {{- end }}

@@ -11,6 +11,9 @@ relabelings:
   # These name workloads. A series with no owner must not be blamed on the exporter's pod.
   - action: labeldrop
     regex: namespace|pod|container
+{{- if and (eq .port "fabric") (not (hasKey .root.Values.podMonitor.endpoint "scrapeTimeout")) }}
+scrapeTimeout: {{ .interval }}  # a scrape waits half of it for a sweep
+{{- end }}
 {{- with .root.Values.podMonitor.endpoint }}
 {{ toYaml . }}
 {{- end }}

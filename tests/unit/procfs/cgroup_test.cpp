@@ -17,6 +17,7 @@ std::string spelt(std::string_view pattern) {
 }
 
 TEST(Cgroup, FindsTheContainerInEverySpelling) {
+  // NOLINTBEGIN(bugprone-suspicious-missing-comma): long paths are split
   for (const char* pattern : {
            "0::/kubepods.slice/kubepods-burstable.slice/kubepods-burstable-pod{u_id}.slice/"
            "cri-containerd-{id}.scope",
@@ -33,6 +34,7 @@ TEST(Cgroup, FindsTheContainerInEverySpelling) {
        }) {
     EXPECT_EQ(parse_cgroups(spelt(pattern)).container_id, kId) << pattern;
   }
+  // NOLINTEND(bugprone-suspicious-missing-comma)
 }
 
 TEST(Cgroup, FindsTheJobInEverySpelling) {
