@@ -8,7 +8,10 @@ add_component(status status scheduler exposition netns)
 add_component(exporter . catalog scheduler exposition http status CLI11::CLI11)
 set_source_files_properties(exposition/own_metrics.cpp PROPERTIES COMPILE_DEFINITIONS
                                                                   RDMA_EXPORTER_VERSION="${PROJECT_VERSION}")
-set_source_files_properties(flags.cpp PROPERTIES COMPILE_OPTIONS -Os) # runs once, and CLI11 is large
+if(NOT SANITIZE)
+  # These run rarely, and their code stays in memory.
+  set_property(TARGET config exporter log status APPEND PROPERTY COMPILE_OPTIONS -Os)
+endif()
 
 add_executable(rdma-exporter main.cpp)
 target_link_libraries(rdma-exporter PRIVATE exporter)

@@ -79,7 +79,8 @@ int main(int argc, char** argv) {
   // NOLINTBEGIN(concurrency-mt-unsafe): no thread runs yet
   ::mallopt(M_ARENA_MAX, 1);  // the threads take turns, and an arena each would keep its own free memory
   ::mallopt(M_MMAP_THRESHOLD, 1 << 20);  // a fabric's snapshots go back to the system, and leave no holes
-  // NOLINTEND(concurrency-mt-unsafe)
+  ::mallopt(M_TRIM_THRESHOLD, 1 << 20);  // but not a scrape's buffers, which the next one needs again
+                                         // NOLINTEND(concurrency-mt-unsafe)
   const auto flags = exporter::parse_flags(argc, argv);
   return flags ? exporter::run(*flags) : flags.error();
 }

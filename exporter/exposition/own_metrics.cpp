@@ -38,7 +38,7 @@ constexpr Metric kReload =
 constexpr Metric kCpu = counter("process_cpu_seconds_total", "", "CPU time used.");
 constexpr Metric kResident = gauge("process_resident_memory_bytes", "", "Memory in use.");
 constexpr Metric kVirtual = gauge("process_virtual_memory_bytes", "", "Address space in use.");
-constexpr Metric kOpenFds = gauge("process_open_fds", "", "Open descriptors, counted at most every 15 s.");
+constexpr Metric kOpenFds = gauge("process_open_fds", "", "Open descriptors, counted at most once a minute.");
 constexpr Metric kMaxFds = gauge("process_max_fds", "", "The limit on open descriptors.");
 constexpr Metric kStart = gauge("process_start_time_seconds", "", "When the process started.");
 
@@ -125,7 +125,7 @@ std::string OwnMetrics::all(const Report& report) {
 // Counting costs as much as half a poll.
 std::size_t OwnMetrics::open_descriptors() {
   const std::scoped_lock lock{mutex_};
-  if (const auto now = collectors::Clock::now(); now >= descriptors_counted_ + std::chrono::seconds{15}) {
+  if (const auto now = collectors::Clock::now(); now >= descriptors_counted_ + std::chrono::minutes{1}) {
     const auto entries = collectors::sysfs::list("/proc/self/fd");
     descriptors_ = entries ? entries->size() - 1 : 0;  // one is the listing's own
     descriptors_counted_ = now;

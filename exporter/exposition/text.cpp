@@ -115,6 +115,7 @@ void write_text(std::span<const Snapshot* const> snapshots,
   for (const Snapshot* snapshot : snapshots) collation.add(*snapshot);
 
   std::string out;
+  out.reserve(kPieceSize + kPieceSize / 16);
   for (const Family* family : collation.families()) {
     append_header(out, *family->metric);
     for (const auto& [labels, value] : family->lines) {

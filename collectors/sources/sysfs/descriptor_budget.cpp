@@ -1,5 +1,6 @@
 #include "collectors/sources/sysfs/descriptor_budget.h"
 
+#include <fcntl.h>
 #include <sys/resource.h>
 
 #include <algorithm>
@@ -11,7 +12,10 @@ DescriptorBudget DescriptorBudget::within_process_limit() {
   constexpr int kReserved = 320;
   rlimit limit{};
   ::getrlimit(RLIMIT_NOFILE, &limit);
-  return DescriptorBudget{static_cast<int>(std::min(limit.rlim_cur, kUsualLimit)) - kReserved};
+  const int usable = static_cast<int>(std::min(limit.rlim_cur, kUsualLimit));
+  // Grows the kernel's table now: once there are threads, each doubling stalls for some milliseconds.
+  const UniqueFd highest{::fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, usable - 1)};
+  return DescriptorBudget{usable - kReserved};
 }
 
 std::shared_ptr<const UniqueFd> DescriptorBudget::keep(const std::function<UniqueFd()>& open) const {

@@ -94,8 +94,10 @@ ssize_t Folder::open_and_read(std::size_t entry) {
   UniqueFd file{::open((path_ + '/' + entries_[entry].name).c_str(), O_RDONLY | O_CLOEXEC)};
   if (!file) return -1;
   const ssize_t size = ::read(file.get(), buffer_.data(), buffer_.size());
-  const bool can_be_read_again = size >= 0 && ::lseek(file.get(), 0, SEEK_CUR) >= 0;
-  if (can_be_read_again) files_[entry].kept = budget_.keep([&] { return std::move(file); });
+  const auto if_it_can_be_read_again = [&] {
+    return ::lseek(file.get(), 0, SEEK_CUR) >= 0 ? std::move(file) : UniqueFd{};
+  };
+  if (size >= 0) files_[entry].kept = budget_.keep(if_it_can_be_read_again);
   return size;
 }
 
