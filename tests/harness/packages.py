@@ -1,7 +1,6 @@
 """The release packages, and containers to install them in. buildah needs root here, but no daemon."""
 
 import os
-import signal
 import subprocess
 from pathlib import Path
 
@@ -11,6 +10,7 @@ from harness.exporter import Exporter
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "rdma-exporter"
 # As scripts/test builds, so that ccache has every object.
 BUILD_OPTION = "-DWARNINGS_AS_ERRORS=ON"
+AS_ROOT = ["sudo"] if os.geteuid() else []
 
 
 def output(*command, **options):
@@ -27,7 +27,8 @@ def minimal_debian():
     archive = CACHE / "bookworm.tar"
     if not archive.exists():
         CACHE.mkdir(parents=True, exist_ok=True)
-        output("mmdebstrap", "--quiet", "--variant=minbase", "--format=tar", "bookworm", f"{archive}.part")
+        output(*AS_ROOT, "mmdebstrap", "--quiet", "--variant=minbase", "--format=tar", "bookworm",
+               f"{archive}.part")
         Path(f"{archive}.part").rename(archive)
     return archive
 
@@ -36,7 +37,7 @@ class Buildah:
     """Keeps its images and containers in `directory`."""
 
     def __init__(self, directory):
-        self._command = ["env", "BUILDAH_ISOLATION=chroot", "buildah", "--storage-driver=vfs",
+        self._command = [*AS_ROOT, "env", "BUILDAH_ISOLATION=chroot", "buildah", "--storage-driver=vfs",
                          f"--root={directory}/root", f"--runroot={directory}/run"]
 
     def __call__(self, *arguments):
@@ -60,6 +61,6 @@ class InstalledExporter(Exporter):
         pid = self.process.pid
         while children := "".join(map(Path.read_text, Path(f"/proc/{pid}/task").glob("*/children"))):
             pid = int(children.split()[0])
-        os.kill(pid, signal.SIGTERM)
+        output(*AS_ROOT, "sh", "-c", f"kill {pid}")
         self.process.wait(timeout=60)
         super().stop()

@@ -1,8 +1,6 @@
-import shutil
-
 import pytest
 
-from harness.packages import Buildah, InstalledExporter, minimal_debian, release
+from harness.packages import AS_ROOT, Buildah, InstalledExporter, minimal_debian, output, release
 
 
 @pytest.fixture(scope="session")
@@ -19,7 +17,7 @@ def buildah(tmp_path_factory):
     buildah("add", container, minimal_debian(), "/")
     buildah("commit", "--quiet", "--rm", container, "localhost/debian")
     yield buildah
-    shutil.rmtree(directory)
+    output(*AS_ROOT, "rm", "-rf", directory)
 
 
 @pytest.fixture

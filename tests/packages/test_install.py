@@ -13,7 +13,7 @@ import pytest
 from harness import ROOT
 from harness.fabric import Fabric
 from harness.metrics import Metrics
-from harness.packages import BUILD_OPTION, output, release
+from harness.packages import AS_ROOT, BUILD_OPTION, output, release
 
 ENABLED = "/etc/systemd/system/multi-user.target.wants/rdma-exporter.service"
 
@@ -52,9 +52,11 @@ def test_the_deb_installs_upgrades_and_purges(buildah, tmp_path, check_main_job)
 
 
 def test_the_image(buildah, tmp_path, check_main_job):
+    cache = output("ccache", "--get-config", "cache_dir")
     buildah("build", "--pull-never", "--build-arg=BASE=localhost/debian",
             f"--build-arg=CMAKE_OPTIONS={BUILD_OPTION}", "--tag=localhost/rdma-exporter",
-            f"--volume={output('ccache', '--get-config', 'cache_dir')}:/root/.cache/ccache", ROOT)
+            f"--volume={cache}:/root/.cache/ccache", ROOT)
+    output(*AS_ROOT, "chown", "--recursive", f"--reference={cache}", cache)
     config = json.loads(buildah("inspect", "localhost/rdma-exporter"))["OCIv1"]["config"]
     inside = buildah.prefix(buildah("from", "--pull-never", "localhost/rdma-exporter"), tmp_path)
     shell(inside, "test $(id -u) = 59879; test -f /etc/libibverbs.d/mlx5.driver; test ! -e /usr/bin/g++")
