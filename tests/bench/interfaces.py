@@ -1,113 +1,65 @@
-"""Every interface of the daemon, on a small host, a usual one and one ten times that."""
+"""Each host collector through every interface, on a small host, a usual one and one ten times that."""
 
-import http.client
-import resource
-import signal
-import ssl
-import statistics
-import subprocess
 import tempfile
-import time
-from contextlib import closing
 from pathlib import Path
 
-from harness.exporter import BINARY, Exporter, run, write_config
-from harness.loopback import answers
-from harness.measure import cpu_seconds, print_table
+from harness.guest import Guest
+from harness.interfaces import Interfaces
+from harness.measure import print_table
+from harness.netdev import Netdev
+from harness.rxe import Driver
 from harness.sysfs import Sysfs
-from harness.web import Identity, SecuredExporter
 
-SIZES, RUNS, PAST_MIN_INTERVAL = (1, 12, 120), 5, 1.1
-
-
-def soon(check):
-    deadline = time.monotonic() + 60
-    while not check():
-        assert time.monotonic() < deadline
-        time.sleep(0.001)
+ADAPTERS, TREE_RUNS = (1, 12, 120), 5
+DEVICES, PROCESSES, QPS, STATISTICS, KERNEL_RUNS = (1, 4, 40), 2, 20, 300, 3
+LINKS = {"links": [{"match": "*", "auto_mode": ["type", "pid"]}]}
+COLLECTORS = ("ports", "hw_counters", "qp_counters", "resources", "ethtool", "links")
 
 
-def median_of(act, cpu, pause=0):
-    """Wall and CPU milliseconds."""
-    samples = []
-    for _ in range(RUNS):
-        time.sleep(pause)
-        began, used = time.monotonic(), cpu()
-        act()
-        samples.append((time.monotonic() - began, cpu() - used))
-    return " / ".join(f"{1000 * statistics.median(column):.1f}" for column in zip(*samples))
+def on_sysfs_trees(directory):
+    costs = {}
+    for adapters in ADAPTERS:
+        sysfs = Sysfs(directory / f"sys-{adapters}")
+        for number in range(adapters):
+            sysfs.add_mlx5(f"mlx5_{number}")
+        costs[adapters] = Interfaces(directory / str(adapters), ["ports", "hw_counters"], *sysfs.flags(),
+                                     config=sysfs.config(), runs=TREE_RUNS).measure()
+    print_table(f"ports and hw_counters on sysfs trees; wall / CPU milliseconds, the median of {TREE_RUNS}.",
+                ["Adapters", *costs[ADAPTERS[0]]],
+                [[adapters, *(f"{wall:.1f} / {cpu:.1f}" for wall, cpu in row.values())]
+                 for adapters, row in costs.items()])
 
 
-def children_cpu():
-    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+def add_device(guest, number):
+    rxe = guest.add_rxe(f"rxe{number}", Driver.LIKE_MLX5)
+    rxe.set_auto_mode("type,pid")
+    for process in range(PROCESSES):
+        rxe.hold("-c", f"job{process}", "-q", QPS, "-m", 1)
+    netdev = Netdev(guest, rxe.netdev())
+    names = [f"{way}_prio{priority}_{what}" for way in ("rx", "tx") for priority in range(8)
+             for what in ("pause", "pause_duration", "bytes", "packets")]
+    for name in [*names, *(f"rx{queue}_packets" for queue in range(STATISTICS - len(names)))]:
+        netdev.add(name, 1)
 
 
-def time_request(exporter, connection, path, headers):
-    def get():
-        connection.request("GET", path, headers=headers)
-        response = connection.getresponse()
-        assert response.status == 200 and response.read()
-
-    with closing(connection):
-        get()
-        return median_of(get, lambda: cpu_seconds(exporter.process.pid), PAST_MIN_INTERVAL)
-
-
-def time_reload(exporter):
-    def reload():
-        before = len(exporter.log_lines("reloaded"))
-        exporter.process.send_signal(signal.SIGHUP)
-        soon(lambda: len(exporter.log_lines("reloaded")) > before)
-        assert exporter.get("/metrics").status == 200
-
-    return median_of(reload, lambda: cpu_seconds(exporter.process.pid), PAST_MIN_INTERVAL)
+def on_a_kernel(guest):
+    costs = {}
+    for before, devices in zip((0, *DEVICES), DEVICES):
+        for number in range(before, devices):
+            add_device(guest, number)
+        for name in COLLECTORS:
+            collectors, config = ([], LINKS) if name == "links" else ([name], {})
+            costs[name, devices] = Interfaces(guest.new_path(name), collectors, config=config,
+                                              runs=KERNEL_RUNS, machine=guest).measure()
+    print_table(
+        f"Soft-RoCE devices, each with mlx5's counters, {PROCESSES} processes of {QPS} QPs and {STATISTICS} "
+        f"ethtool statistics. Millions of instructions, the kernel's included; the median of {KERNEL_RUNS}.",
+        ["Collector", "Devices", *costs[COLLECTORS[0], DEVICES[0]]],
+        [[f"`{name}`", devices, *(f"{cost.cpu:.1f}" for cost in costs[name, devices].values())]
+         for name in COLLECTORS for devices in DEVICES])
 
 
-def time_start(exporter, flags):
-    command = [BINARY, *flags, "--web.listen-address", exporter.address]
-
-    def start_and_stop():
-        with subprocess.Popen(command, stderr=subprocess.DEVNULL) as process:
-            soon(lambda: answers(exporter.address, "/readyz"))
-            process.terminate()
-
-    return median_of(start_and_stop, children_cpu)
-
-
-def measure(directory, adapters):
-    sysfs = Sysfs(directory / "sys")
-    for number in range(adapters):
-        sysfs.add_mlx5(f"mlx5_{number}")
-    gzip, figures = {"Accept-Encoding": "gzip"}, {}
-    with Exporter(directory / "plain", *sysfs.flags(), config=sysfs.config()) as exporter:
-        for name, path, headers in (("`/metrics`", "/metrics", {}), ("with gzip", "/metrics", gzip),
-                                    ("Status page", "/", {})):
-            connection = http.client.HTTPConnection(exporter.address)
-            figures[name] = time_request(exporter, connection, path, headers)
-        figures["Reload and scrape"] = time_reload(exporter)
-    flags = [*sysfs.flags(), "--config.file", exporter.config_file]
-    figures["Start, ready, stop"] = time_start(exporter, flags)
-
-    server = Identity.make(directory / "server")
-    web = write_config(directory / "web.yaml",
-                       {"tls_server_config": {"cert_file": str(server.cert), "key_file": str(server.key)}})
-    with SecuredExporter(directory / "tls", web, *sysfs.flags(), config=sysfs.config()) as secured:
-        connection = http.client.HTTPSConnection(secured.address,
-                                                 context=ssl.create_default_context(cafile=server.cert))
-        figures["`/metrics`, gzip and TLS"] = time_request(secured, connection, "/metrics", gzip)
-
-    for command in ("once", "doctor"):
-        figures[f"`{command}`"] = median_of(lambda: run(command, *flags).check_returncode(), children_cpu)
-    return figures
-
-
-def main():
-    columns = []
-    for adapters in SIZES:
-        with tempfile.TemporaryDirectory() as directory:
-            columns.append(measure(Path(directory), adapters))
-    print_table(f"Sysfs trees; wall / CPU milliseconds, the median of {RUNS}. Each request starts a poll.",
-                ["Adapters", *SIZES], [[name, *(column[name] for column in columns)] for name in columns[0]])
-
-
-main()
+with tempfile.TemporaryDirectory() as directory:
+    on_sysfs_trees(Path(directory))
+    with Guest(Path(directory) / "guest", "--count-instructions") as booted:
+        on_a_kernel(booted)

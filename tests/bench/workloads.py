@@ -18,9 +18,9 @@ SETS, SCRAPE = 16, 15
 
 def cost_of(guest, pid, work):
     """In milliseconds, which are millions of instructions in a guest that counts those."""
-    before = guest.call("cpu_seconds", pid)
+    before = guest.cpu_seconds(pid)
     work()
-    return 1000 * (guest.call("cpu_seconds", pid) - before)
+    return 1000 * (guest.cpu_seconds(pid) - before)
 
 
 def check_polls(polls, processes):

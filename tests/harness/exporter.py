@@ -11,6 +11,7 @@ from pathlib import Path
 
 from harness import ROOT
 from harness.loopback import answers, free_port, request
+from harness.measure import cpu_seconds
 from harness.metrics import Metrics
 from harness.waiting import eventually
 
@@ -28,6 +29,9 @@ class ThisMachine:
     def new_address(self):
         """The address to listen on, and the one at which the tests reach it."""
         return (f"127.0.0.1:{free_port()}",) * 2
+
+    def cpu_seconds(self, pid):
+        return cpu_seconds(pid)
 
     def spawn(self, command, log, env=None):
         with open(log, "ab") as output:

@@ -101,6 +101,9 @@ class Guest:
         """What iproute2's `rdma -j WORDS` says."""
         return json.loads(self.run(["rdma", "-j", *words.split()]).stdout or "[]")
 
+    def cpu_seconds(self, pid):
+        return self.call("cpu_seconds", pid)
+
     def read(self, path):
         return self.call("read", path)
 

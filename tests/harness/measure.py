@@ -2,12 +2,18 @@
 
 import ctypes
 import re
+import resource
 import time
 from pathlib import Path
 
 
 def cpu_seconds(pid):
-    """The CPU time of a process of this machine, to the nanosecond and with its ended threads."""
+    """The CPU time of a process of this machine, to the nanosecond and with its ended threads.
+
+    For 0, that of all the commands that have ended.
+    """
+    if pid == 0:
+        return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
     clock = ctypes.c_int()
     assert ctypes.CDLL(None).clock_getcpuclockid(pid, ctypes.byref(clock)) == 0
     return time.clock_gettime(clock.value)
