@@ -9,15 +9,18 @@ std::size_t Columns::position(const std::string& name, const host::Driver& drive
       {.name = name,
        .is_narrow = host::is_narrow(driver, name),
        .is_optional = host::is_listed(driver.optional, name),
-       .is_filled = !host::is_listed(driver.zero_in_sets, name) && !host::is_listed(driver.gauges, name),
-       .metric = nullptr});
-  // The new name may clash with an earlier one.
+       .is_filled = !host::is_listed(driver.zero_in_sets, name) && !host::is_listed(driver.gauges, name)});
+  return known->second;
+}
+
+std::span<const std::shared_ptr<const OwnedMetric>> Columns::metrics() {
+  if (metrics_.size() == columns_.size()) return metrics_;
+  // All are named anew, as a new name may clash with an earlier one.
   std::vector<host::KernelCounter> names;
   names.reserve(columns_.size());
   for (const Column& column : columns_) names.push_back({column.name});
-  const auto metrics = metrics_.of(names, host::Scope::kCounterSet);
-  for (std::size_t i = 0; i < metrics.size(); ++i) columns_[i].metric = metrics[i];
-  return known->second;
+  metrics_ = families_.of(names, host::Scope::kCounterSet);
+  return metrics_;
 }
 
 }  // namespace collectors::qp_counters

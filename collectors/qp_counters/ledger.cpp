@@ -12,20 +12,33 @@ void Ledger::add(const host::Owner& owner, const std::string& qp_type, std::span
     Total& total = totals.try_emplace(column, Total{poll.now}).first->second;
     total.count += amount;
     total.last_live = poll.now;
+    if (amount > 0 && !total.is_held_at_zero) total.changed = poll.now;
   }
 }
 
-void Ledger::write(const Columns& columns, LabelsId port, const Poll& poll, Snapshot& out) {
-  const TimePoint forgotten = poll.now - poll.settings.qp_counters.keep_ended;
+// However short keep_ended is, the last counts wait for the scrapers. But not for ever: served late, they
+// would show as a rise at the wrong time.
+bool Ledger::Total::is_spent(const Poll& poll) const {
+  constexpr std::chrono::minutes kLongestWait{5};
+  const auto idle = poll.now - last_live;
+  const bool was_delivered = changed <= poll.served && (count == 0 || !is_held_at_zero);
+  return idle > poll.settings.qp_counters.keep_ended && (was_delivered || idle > kLongestWait);
+}
+
+void Ledger::write(Columns& columns, LabelsId port, const Poll& poll, Snapshot& out) {
+  const auto metrics = columns.metrics();
   for (auto& [owner, by_type] : owners_) {
     for (auto& [qp_type, totals] : by_type) {
-      std::erase_if(totals, [&](const auto& total) { return total.second.last_live < forgotten; });
+      std::erase_if(totals, [&](const auto& total) { return total.second.is_spent(poll); });
       const LabelsId labels = owner.labels(out, out.labels(port, {{"qp_type", qp_type}}));
       for (auto& [column, total] : totals) {
         // increase() counts nothing up to a series' first sample, so that sample must be 0.
-        total.was_seen = total.was_seen || poll.purpose == Purpose::kOnce || total.since <= poll.served;
-        total.was_seen ? out.add(columns[column].metric, labels, total.count)
-                       : out.add_as_zero(columns[column].metric, labels, total.count);
+        if (total.is_held_at_zero && (poll.purpose == Purpose::kOnce || total.changed <= poll.served)) {
+          total.is_held_at_zero = false;
+          total.changed = poll.now;
+        }
+        total.is_held_at_zero ? out.add_as_zero(metrics[column], labels, total.count)
+                              : out.add(metrics[column], labels, total.count);
       }
     }
     std::erase_if(by_type, [](const auto& totals) { return totals.second.empty(); });

@@ -17,14 +17,16 @@ class Ledger {
   void add(const host::Owner& owner, const std::string& qp_type, std::span<const Rise> rises,
            const Poll& poll);
   // Forgets the workloads that ended long enough ago, and writes the others.
-  void write(const Columns& columns, LabelsId port, const Poll& poll, Snapshot& out);
+  void write(Columns& columns, LabelsId port, const Poll& poll, Snapshot& out);
 
  private:
   struct Total {
-    TimePoint since;
+    TimePoint changed;  // the poll since which its series has shown its present value
     TimePoint last_live{};
     std::uint64_t count = 0;
-    bool was_seen = false;
+    bool is_held_at_zero = true;
+
+    [[nodiscard]] bool is_spent(const Poll& poll) const;
   };
   using Totals = std::map<std::size_t, Total>;  // by column
 

@@ -57,7 +57,9 @@ class Soak:
     def _usage(self):
         status = self._read(f"/proc/{self._exporter.process.pid}/status")
         found = {name: int(re.search(rf"{name}:\s*(\d+)", status)[1]) for name in ("RssAnon", "Threads")}
-        return {**found, "descriptors": self._exporter.scrape().value("process_open_fds")}
+        metrics = self._exporter.scrape()
+        self._check(metrics)  # it may be the only scrape to see a series' last value
+        return {**found, "descriptors": metrics.value("process_open_fds")}
 
     def _check_flat(self, usage):
         """A leak raises the floor, which passing peaks do not. The first third is the warm-up."""

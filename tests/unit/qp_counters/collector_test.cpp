@@ -15,6 +15,14 @@ struct QpCountersTest : testing::Test, FakePort {
     add_process(7, "job", "/");
     poll();
   }
+
+  // As when nobody scrapes, or after a failed listing of devices.
+  fakes::Polled poll_unserved(Clock::duration later) {
+    const Poll unserved{.settings = settings, .now = now += later, .served = kNever};
+    fakes::Polled polled;
+    polled.add(collector->plan(unserved).value().at(0).read(unserved).value());
+    return polled;
+  }
 };
 
 TEST_F(QpCountersTest, ASeriesStaysFiveMinutesAfterItsWorkloadAndThenFreesItsPlace) {
@@ -29,6 +37,24 @@ TEST_F(QpCountersTest, ASeriesStaysFiveMinutesAfterItsWorkloadAndThenFreesItsPla
   EXPECT_TRUE(crowded.contains("rdma_qp_out_of_buffer_total{qp_type=any,comm=[other]}"));
   EXPECT_FALSE(poll(2s).series.contains(kOfJob));
   EXPECT_TRUE(poll().series.contains("rdma_qp_out_of_buffer_total{qp_type=any,comm=next}"));
+}
+
+TEST_F(QpCountersTest, AnEndedWorkloadWaitsUntilItsLastCountsWereScraped) {
+  settings.qp_counters.keep_ended = 1s;
+  sets[1] = {7, {10}, {{"out_of_buffer", 3}}};
+  poll();
+  end_set(1);
+  EXPECT_EQ(poll_unserved(60s).series.at(kOfJob), 0);
+  EXPECT_EQ(poll().series.at(kOfJob), 3);
+  EXPECT_EQ(poll_unserved(60s).series.at(kOfJob), 3);
+  EXPECT_FALSE(poll().series.contains(kOfJob));
+}
+
+TEST_F(QpCountersTest, CountsThatNobodyScrapesDoNotWaitForEver) {
+  sets[1] = {7, {10}, {{"out_of_buffer", 3}}};
+  poll();
+  end_set(1);
+  EXPECT_FALSE(poll_unserved(301s).series.contains(kOfJob));
 }
 
 TEST_F(QpCountersTest, AnOldKernelsThreadIsNoOwnerWithoutThePidMask) {
@@ -67,10 +93,7 @@ TEST_F(QpCountersTest, ATotalThatWasSeenNeverShowsZeroAgain) {
   sets[1] = {7, {10}, {{"out_of_buffer", 3}}};
   poll();
   poll();
-  const Poll after_a_failed_listing{.settings = settings, .now = now + 5s, .served = kNever};
-  fakes::Polled polled;
-  polled.add(collector->plan(after_a_failed_listing).value().at(0).read(after_a_failed_listing).value());
-  EXPECT_EQ(polled.series.at(kOfJob), 3);
+  EXPECT_EQ(poll_unserved(5s).series.at(kOfJob), 3);
 }
 
 TEST_F(QpCountersTest, AnOwnerThatCouldNotBeReadAtFirstIsFoundLater) {
