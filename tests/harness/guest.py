@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import os
 import re
 import select
 import signal
@@ -13,6 +14,8 @@ from harness.loopback import free_port
 from harness.rxe import Driver, Rxe
 from harness.waiting import eventually
 
+# A command's prefix. It runs as this user, since without capabilities even root cannot read the test's files.
+UNPRIVILEGED = ["setpriv", f"--reuid={os.getuid()}", "--bounding-set=-all", "--inh-caps=-all"]
 _FIRST_PORT, _PORTS = 9879, 4
 
 

@@ -3,10 +3,10 @@
 import pytest
 
 from harness.exporter import BINARY, write_config
+from harness.guest import UNPRIVILEGED
 from harness.rxe import Driver
 
 AUTO_MODE = {"links": [{"match": "*", "auto_mode": ["type", "pid"]}]}
-UNPRIVILEGED = ["setpriv", "--bounding-set=-all", "--inh-caps=-all"]
 
 
 @pytest.fixture

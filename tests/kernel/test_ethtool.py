@@ -3,6 +3,7 @@
 import pytest
 
 from harness.exporter import eager
+from harness.guest import UNPRIVILEGED
 from harness.netdev import PARAMETERS, Netdev
 from harness.rxe import Rxe
 
@@ -44,7 +45,7 @@ def add_rxe_on(guest):
 def test_two_interfaces_with_different_lists_are_both_right_without_any_capability(guest, start, netdev):
     netdev.add("rx_prio3_pause", HUGE).add("tx_prio3_pause_duration", 7)
     Netdev(guest, guest.add_rxe("rxe1").netdev()).add("rx_bits", 5).add("tx_pfc_ena_frames_pri4", 9)
-    metrics = watch(start, prefix=["setpriv", "--bounding-set=-all", "--inh-caps=-all"]).fresh("ethtool")
+    metrics = watch(start, prefix=UNPRIVILEGED).fresh("ethtool")
     assert [(labels, value) for _, labels, value in metrics.select(FRAMES)] == [
         ({"device": "rxe0", "port": "1", "netdev": "net-rxe0", "direction": "rx", "priority": "3"}, HUGE),
         ({"device": "rxe1", "port": "1", "netdev": "net-rxe1", "direction": "tx", "priority": "4"}, 9)]

@@ -3,6 +3,7 @@
 Only the port's description is made up, so that the exporter takes it for InfiniBand.
 """
 
+from harness.guest import UNPRIVILEGED
 from harness.waiting import eventually
 
 PORT = {"link_layer": "InfiniBand", "state": "4: ACTIVE", "lid": "0x1", "sm_lid": "0x1", "pkeys/0": "0xffff"}
@@ -18,11 +19,10 @@ def test_each_obstacle_is_named_and_passed_without_a_restart(guest, start):
     guest.add_rxe("rxe0")
     guest.run("modprobe ib_umad; cd /dev/infiniband; chmod 0 umad0; mv umad0 away")
     exporter = start("--collector.disable-defaults", "--collector.fabric", "--path.sysfs", sysfs,
-                     config={"collectors": {"fabric": {"interval": "200ms"}}},
-                     prefix=["setpriv", "--bounding-set=-all"])
+                     config={"collectors": {"fabric": {"interval": "200ms"}}}, prefix=UNPRIVILEGED)
 
     eventually(lambda: exporter.log_lines("No such file or directory; .* give a container /dev/infiniband"))
     guest.run("mv /dev/infiniband/away /dev/infiniband/umad0")
     eventually(lambda: exporter.log_lines("umad device of rxe0/1: Permission denied; run as root"))
-    guest.run("chmod 600 /dev/infiniband/umad0")
+    guest.run("chmod 666 /dev/infiniband/umad0")
     eventually(lambda: exporter.log_lines("rxe0/1 may not send .* it is a virtual function"))
