@@ -45,8 +45,9 @@ class Manifests(list):
         return manifest
 
 
-def render(values=None, chart=CHART, release="test"):
-    text = run_tool("helm", "template", release, chart, "--values=-", text=json.dumps(values or {}))
+def render(values=None, chart=CHART, release="test", kubernetes="1.34.0"):
+    text = run_tool("helm", "template", release, chart, "--kube-version", kubernetes, "--values=-",
+                    text=json.dumps(values or {}))
     return Manifests(filter(None, yaml.safe_load_all(text)))
 
 

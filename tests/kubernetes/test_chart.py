@@ -111,3 +111,14 @@ def test_a_packaged_chart_carries_the_rules_and_dashboards_unchanged(tmp_path):
 def test_mistakes_are_refused(values, cause):
     with pytest.raises(Refused, match=cause):
         render(values)
+
+
+@pytest.mark.parametrize("values, too_old, enough", [
+    ({"fabric": FABRIC}, "1.27.16", "1.28"),
+    ({"config": {"devices": {"other_namespaces": True}}}, "1.29.9", "1.30"),
+])
+def test_a_cluster_that_is_too_old_for_a_value_is_told_so(values, too_old, enough):
+    with pytest.raises(Refused, match=f"needs Kubernetes {enough} or later, not v{too_old}"):
+        render(values, kubernetes=too_old)
+    assert render(kubernetes=too_old).one("DaemonSet")
+    assert render(values, kubernetes=f"{enough}.0-eks-a737599").one("DaemonSet")

@@ -117,6 +117,14 @@ appArmorProfile: {type: Unconfined}
 {{- end }}
 {{- end }}
 
+{{/* Takes root, value (the one that needs it) and version. */}}
+{{- define "rdma-exporter.needsKubernetes" -}}
+{{- $found := .root.Capabilities.KubeVersion.Version -}}
+{{- if semverCompare (printf "<%s.0-0" .version) $found -}}
+  {{- fail (printf "%s needs Kubernetes %s or later, not %s (helm template takes --kube-version)" .value .version $found) -}}
+{{- end -}}
+{{- end }}
+
 {{/* Takes what "rdma-exporter.pods" takes. */}}
 {{- define "rdma-exporter.configMap" -}}
 apiVersion: v1

@@ -13,6 +13,8 @@
   {{- $capabilities = append $capabilities "NET_ADMIN" }}
 {{- end }}
 {{- if dig "devices" "other_namespaces" false $config }}
+  {{- /* For appArmorProfile. */}}
+  {{- include "rdma-exporter.needsKubernetes" (dict "root" . "value" "config.devices.other_namespaces" "version" "1.30") }}
   {{- $capabilities = concat $capabilities (list "SYS_ADMIN" "SYS_PTRACE") }}
 {{- end }}
 

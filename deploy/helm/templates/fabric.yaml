@@ -28,6 +28,8 @@
 {{- $_ := set $files "config.yaml" (dict "collectors" (dict "fabric" $config) | toYaml) }}
 
 {{- $args := list "--collector.disable-defaults" "--collector.fabric" (printf "--collector.fabric.shard=$(SHARD)/%d" (int .shards)) }}
+{{- /* Before that version there is no such label. */}}
+{{- include "rdma-exporter.needsKubernetes" (dict "root" $ "value" "fabric.enabled" "version" "1.28") }}
 {{- $index := dict "fieldRef" (dict "fieldPath" "metadata.labels['apps.kubernetes.io/pod-index']") }}
 {{- /* The umad nodes belong to root. */}}
 {{- $pods := dict "root" $ "component" "fabric" "values" . "files" $files
