@@ -3,7 +3,7 @@ add_component(log log text spdlog::spdlog_header_only) # the shared library woul
 add_component(registry registry core log)
 add_component(scheduler scheduler registry)
 add_component(exposition exposition registry sysfs PkgConfig::isal PkgConfig::prometheus ZLIB::ZLIB)
-add_component(http http sysfs log civetweb crypt)
+add_component(http http core log civetweb crypt)
 add_component(status status scheduler exposition netns)
 add_component(exporter . catalog scheduler exposition http status CLI11::CLI11)
 set_source_files_properties(exposition/own_metrics.cpp PROPERTIES COMPILE_DEFINITIONS

@@ -37,10 +37,8 @@ int Daemon::run(config::Settings settings) {
   pipeline_.scheduler.configure(std::move(settings));
   const auto addresses = server_.listen(flags_.listen_addresses);
   if (!addresses) {
-    const bool lacks_tls = addresses.error().kind == collectors::Error::Kind::kNotPresent;
     log_.write(Log::Level::kError, addresses.error().message,
-               {{"fix", lacks_tls ? "build with CIVETWEB_SOURCE_DIR, as scripts/build does"
-                                  : "stop what holds the port, or choose another --web.listen-address"}});
+               {{"fix", "stop what holds the port, or choose another --web.listen-address"}});
     return kExitFailure;
   }
   const auto web = web_config_.current();

@@ -56,7 +56,7 @@ Response metrics(const Request& request, Pipeline& pipeline) {
     collector.snapshots.clear();  // a slow reader need not keep them
   response.on_delivered = [&pipeline, report = std::move(report),
                            scraper = Scraper{fmt::format("{} {}", request.peer, request.header("User-Agent")),
-                                             !request.header(kTimeoutHeader).empty()}] {
+                                             !request.header(kTimeoutHeader).empty(), request.connection}] {
     pipeline.registry.record_delivery(report, scraper);
   };
   return response;

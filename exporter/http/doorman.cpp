@@ -1,84 +1,82 @@
 #include "exporter/http/doorman.h"
 
-#include <fcntl.h>
-#include <netinet/in.h>
-#include <netinet/tcp.h>
-#include <sys/ioctl.h>
+#include <poll.h>
 #include <sys/socket.h>
 
-#include <algorithm>
-#include <optional>
-
-#include "collectors/core/text.h"
-#include "collectors/core/unique_fd.h"
-#include "collectors/sources/sysfs/files.h"
+#include <vector>
 
 namespace exporter::http {
 namespace {
 
-// A real client's request, or its next step in a handshake, comes sooner.
-constexpr std::chrono::milliseconds kGrace{200};
-// One in CivetWeb's queue and one about to join it: closing these frees no thread.
-constexpr std::size_t kConnectionsWithoutThread = 2;
+using Clock = std::chrono::steady_clock;
 
-// The client's port, if `socket` is a connection on which we could send nothing for a while and have nothing
-// to read.
-std::optional<int> idle_client_port(int socket) {
-  sockaddr_in6 peer{};  // has the port where sockaddr_in has it
-  socklen_t peer_size = sizeof peer;
-  tcp_info info{};
-  socklen_t info_size = sizeof info;
-  int unread = 0;
-  const bool is_connection = ::getpeername(socket, reinterpret_cast<sockaddr*>(&peer), &peer_size) == 0 &&
-                             ::getsockopt(socket, IPPROTO_TCP, TCP_INFO, &info, &info_size) == 0 &&
-                             ::ioctl(socket, FIONREAD, &unread) == 0;
-  if (!is_connection || unread > 0 || info.tcpi_last_data_sent < kGrace.count()) return std::nullopt;
-  return ntohs(peer.sin6_port);
+// A real client sends its request, takes its next step in a handshake, or reads a piece of a response sooner.
+constexpr std::chrono::milliseconds kGrace{200};
+
+bool is_ready(int socket, short events) {
+  pollfd wanted{socket, events, 0};
+  return ::poll(&wanted, 1, 0) > 0;
 }
 
 }  // namespace
 
-void Doorman::arrive() {
-  std::unique_lock lock{mutex_};
-  if (!spared_port_.emplace(std::this_thread::get_id(), 0).second) return;
-  const auto has_room = [&] { return spared_port_.size() < threads_; };
-  if (has_room() || close_idle_connections()) return;
-  // If none is idle after the grace either, all are at work and will leave when they are done.
-  if (!left_.wait_for(lock, kGrace * 5 / 4, has_room)) close_idle_connections();
+Doorman::Doorman(std::size_t threads) : threads_{threads}, watcher_{[this] { watch(); }} {}
+
+Doorman::~Doorman() {
+  const std::scoped_lock lock{mutex_};
+  stopping_ = true;
+  called_.notify_one();
+}
+
+bool Doorman::arrive(int socket) {
+  const std::scoped_lock lock{mutex_};
+  const bool is_new = guests_.emplace(std::this_thread::get_id(), Guest{socket}).second;
+  if (guests_.size() == threads_) called_.notify_one();
+  return is_new;
 }
 
 void Doorman::leave() {
   const std::scoped_lock lock{mutex_};
-  spared_port_.erase(std::this_thread::get_id());
-  left_.notify_all();
+  guests_.erase(std::this_thread::get_id());
 }
 
-void Doorman::begin_work(int client_port) {
+void Doorman::set(Activity activity) {
   const std::scoped_lock lock{mutex_};
-  spared_port_[std::this_thread::get_id()] = client_port;
+  const auto found = guests_.find(std::this_thread::get_id());
+  if (found == guests_.end() || found->second.activity == activity) return;
+  found->second = {found->second.socket, activity, Clock::now()};
 }
 
 bool Doorman::is_crowded() const {
   const std::scoped_lock lock{mutex_};
-  return spared_port_.size() > threads_ / 2;
+  return guests_.size() > threads_ / 2;
 }
 
-// CivetWeb does not tell its sockets, but the process has no other TCP connections.
-bool Doorman::close_idle_connections() const {
-  const auto descriptors = collectors::sysfs::list("/proc/self/fd");
-  if (!descriptors) return false;
-  std::size_t closed = 0;
-  for (const collectors::sysfs::Entry& entry : *descriptors) {
-    const int number = collectors::parse_number<int>(entry.name).value_or(-1);
-    if (number <= STDERR_FILENO || !idle_client_port(number)) continue;
-    const collectors::UniqueFd socket{
-        ::fcntl(number, F_DUPFD_CLOEXEC, 0)};  // the number may be reused meanwhile
-    const auto port = idle_client_port(socket.get());
-    const auto is_spared = [&](const auto& thread) { return thread.second == port; };
-    if (port && std::ranges::none_of(spared_port_, is_spared) && ::shutdown(socket.get(), SHUT_RDWR) == 0)
-      ++closed;
-  }
-  return closed > kConnectionsWithoutThread;
+// Where the socket is ready, it is our thread that is late.
+bool Doorman::Guest::keeps_us_waiting() const {
+  return activity != Activity::kWorking && Clock::now() - since >= kGrace &&
+         !is_ready(socket, activity == Activity::kSending ? POLLOUT : POLLIN);
 }
+
+void Doorman::watch() {
+  std::unique_lock lock{mutex_};
+  while (!stopping_) {
+    if (guests_.size() < threads_) {
+      called_.wait(lock);
+      continue;
+    }
+    std::vector<int> late;
+    for (const auto& [thread, guest] : guests_) {
+      if (guest.keeps_us_waiting()) late.push_back(guest.socket);
+    }
+    // A few keep nobody out, and one may be a busy Prometheus amid a flood.
+    if (late.size() > threads_ / 4) {
+      for (const int socket : late) ::shutdown(socket, SHUT_RDWR);
+    }
+    called_.wait_for(lock, kGrace / 20);
+  }
+}
+
+bool has_hung_up(int socket) { return is_ready(socket, POLLRDHUP); }
 
 }  // namespace exporter::http

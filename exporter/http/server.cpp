@@ -11,25 +11,24 @@
 
 #include "collectors/core/unique_fd.h"
 
+extern "C" int mg_socket_of(const mg_connection* connection);
+
 namespace exporter::http {
 namespace {
 
 using Clock = std::chrono::steady_clock;
+using Activity = Doorman::Activity;
 
 constexpr std::size_t kThreads = 32;
 constexpr std::size_t kSmallPiece = 32 << 10;  // joined to its neighbours, to save packets
 
 std::string civetweb_ports(const std::vector<ListenAddress>& addresses, bool tls) {
-  const bool has_ipv6 = mg_check_feature(MG_FEATURES_IPV6) != 0 &&
-                        collectors::UniqueFd{::socket(AF_INET6, SOCK_STREAM | SOCK_CLOEXEC, 0)};
+  const bool has_ipv6{collectors::UniqueFd{::socket(AF_INET6, SOCK_STREAM | SOCK_CLOEXEC, 0)}};
   std::vector<std::string> ports;
   ports.reserve(addresses.size());
   for (const auto& [host, port] : addresses) {
-    ports.push_back(fmt::format("{}{}{}",
-                                !host.empty() ? host + ':'
-                                : has_ipv6    ? "+"
-                                              : "",
-                                port, tls ? "s" : ""));
+    const std::string every_address = has_ipv6 ? "+" : "";
+    ports.push_back(fmt::format("{}{}{}", host.empty() ? every_address : host + ':', port, tls ? "s" : ""));
   }
   return fmt::format("{}", fmt::join(ports, ","));
 }
@@ -56,34 +55,21 @@ std::string head_of(const mg_connection* connection, const Response& response, b
   return head + "\r\n";
 }
 
-// The web configuration under which the calling thread's connection began.
-std::weak_ptr<const WebConfig>& admitted_under() {
-  thread_local std::weak_ptr<const WebConfig> web;
-  return web;
+struct Visit {
+  std::uint64_t number = 0;
+  std::weak_ptr<const WebConfig> admitted_under;
+};
+
+// The calling thread's connection.
+Visit& visit() {
+  thread_local Visit current;
+  return current;
 }
 
 bool wants_keep_alive(const mg_connection* connection) {
   const char* wish = mg_get_header(connection, "Connection");
   if (wish != nullptr) return ::strcasecmp(wish, "keep-alive") == 0;
   return std::strcmp(mg_get_request_info(connection)->http_version, "1.1") == 0;
-}
-
-// `pending` is the head.
-bool send(mg_connection* connection, const Response& response, std::string pending, bool with_body) {
-  // CivetWeb's timeout bounds one write, not a response.
-  const auto deadline = Clock::now() + response.time_to_send;
-  const auto write = [&](const std::string& bytes) {
-    return Clock::now() < deadline &&
-           mg_write(connection, bytes.data(), bytes.size()) == static_cast<int>(bytes.size());
-  };
-  if (!with_body) return write(pending);
-  for (const auto& piece : response.body) {
-    const bool is_small = piece->size() < kSmallPiece;
-    if (is_small) pending += *piece;
-    if ((!is_small || pending.size() >= 4 * kSmallPiece) && !write(std::exchange(pending, {}))) return false;
-    if (!is_small && !write(*piece)) return false;
-  }
-  return write(pending);
 }
 
 }  // namespace
@@ -99,20 +85,17 @@ Server::~Server() {
   mg_exit_library();
 }
 
-collectors::Result<void> Server::prepare_tls() {
-  if (!web_config_.current()->tls) return {};
+void Server::prepare_tls() {
   const auto settings = [this] {
     const auto web = web_config_.current();
     return std::shared_ptr<const TlsSettings>{web, &*web->tls};
   };
-  tls_.emplace(settings, [this] { doorman_.arrive(); });
-  // Debian 12's CivetWeb fails here, and would then start and crash.
-  if ((mg_init_library(MG_FEATURES_TLS) & MG_FEATURES_TLS) != 0) return {};
-  return collectors::not_present("this build's CivetWeb has no TLS");
+  tls_.emplace(settings, [this](int socket) { arrive(socket); }, doorman_);
+  mg_init_library(MG_FEATURES_TLS);
 }
 
 collectors::Result<std::vector<ListenAddress>> Server::listen(std::vector<ListenAddress> addresses) {
-  if (const auto prepared = prepare_tls(); !prepared) return tl::unexpected{prepared.error()};
+  if (web_config_.current()->tls) prepare_tls();
   mg_callbacks callbacks{};
   callbacks.external_ssl_ctx = [](void** context, void* self) {
     const std::optional<Tls>& tls = static_cast<Server*>(self)->tls_;
@@ -121,8 +104,8 @@ collectors::Result<std::vector<ListenAddress>> Server::listen(std::vector<Listen
   };
   callbacks.begin_request = [](mg_connection* connection) { return of(connection).answer(connection); };
   callbacks.init_connection = [](const mg_connection* connection, void**) {
-    of(connection).doorman_.arrive();
-    admitted_under() = of(connection).web_config_.current();
+    of(connection).arrive(mg_socket_of(connection));
+    of(connection).doorman_.set(Activity::kReceiving);
     return 0;
   };
   callbacks.connection_close = [](const mg_connection* connection) { of(connection).doorman_.leave(); };
@@ -145,6 +128,7 @@ collectors::Result<std::vector<ListenAddress>> Server::listen(std::vector<Listen
       "request_timeout_ms", "5000",
       "enable_keep_alive", "yes",
       "keep_alive_timeout_ms", "130000",  // past the longest usual scrape interval
+      "enable_auth_domain_check", "no",  // or a request for a whole URL gets no answer
       "tcp_nodelay", "1",
       nullptr});
   // clang-format on
@@ -162,6 +146,11 @@ Server& Server::of(const mg_connection* connection) {
   return *static_cast<Server*>(mg_get_user_data(mg_get_context(connection)));
 }
 
+// CivetWeb tells of a connection only after its handshake, so TLS calls this first.
+void Server::arrive(int socket) {
+  if (doorman_.arrive(socket)) visit() = {++connections_, web_config_.current()};
+}
+
 Response Server::respond(const Request& request, std::string_view method, bool has_body) const {
   if (method != "GET" && method != "HEAD") {
     Response response = Response::text(405, "Only GET and HEAD are served.\n");
@@ -171,13 +160,35 @@ Response Server::respond(const Request& request, std::string_view method, bool h
   return has_body ? Response::text(413, "A request has no body.\n") : handler_(request);
 }
 
+bool Server::send(mg_connection* connection, const Response& response, std::string head, bool with_body) {
+  // CivetWeb's timeout bounds a pause, not a response.
+  const auto deadline = Clock::now() + response.time_to_send;
+  const auto write = [&](const std::string& bytes) {
+    if (Clock::now() >= deadline) return false;
+    doorman_.set(Activity::kSending);
+    const int written = mg_write(connection, bytes.data(), bytes.size());
+    doorman_.set(Activity::kWorking);
+    return written == static_cast<int>(bytes.size());
+  };
+  std::string pending = std::move(head);
+  if (!with_body) return write(pending);
+  for (const auto& piece : response.body) {
+    const bool is_small = piece->size() < kSmallPiece;
+    if (is_small) pending += *piece;
+    if ((!is_small || pending.size() >= 4 * kSmallPiece) && !write(std::exchange(pending, {}))) return false;
+    if (!is_small && !write(*piece)) return false;
+  }
+  return write(pending);
+}
+
 int Server::answer(mg_connection* connection) {
   const mg_request_info& info = *mg_get_request_info(connection);
-  doorman_.begin_work(info.remote_port);
+  doorman_.set(Activity::kWorking);
   const std::string_view method = info.request_method;
   const Request request{
       .path = info.local_uri,
       .peer = info.remote_addr,
+      .connection = visit().number,
       .header =
           [&](const char* name) {
             const char* value = mg_get_header(connection, name);
@@ -190,16 +201,16 @@ int Server::answer(mg_connection* connection) {
   std::optional<Response> refusal = web->turn_away(request);
   Response response = refusal ? *std::move(refusal) : respond(request, method, has_body);
   response.headers.insert(response.headers.end(), web->headers.begin(), web->headers.end());
-  doorman_.end_work();
   // A kept connection would outlive the revocation of its client's certificate.
   const bool keep_alive = response.status < 400 && wants_keep_alive(connection) && !doorman_.is_crowded() &&
-                          admitted_under().lock() == web;
-  if (!keep_alive) mg_disable_connection_keep_alive(connection);
-  if (!send(connection, response, head_of(connection, response, keep_alive), method != "HEAD")) {
-    mg_disable_connection_keep_alive(connection);
-  } else if (method == "GET") {
-    response.on_delivered();
-  }
+                          visit().admitted_under.lock() == web;
+  // A write succeeds even to a client that has timed out.
+  const bool is_awaited = method == "GET" && !has_hung_up(mg_socket_of(connection));
+  const bool is_sent =
+      send(connection, response, head_of(connection, response, keep_alive), method != "HEAD");
+  if (is_sent && is_awaited) response.on_delivered();
+  if (!is_sent || !keep_alive) mg_disable_connection_keep_alive(connection);
+  doorman_.set(Activity::kReceiving);
   return response.status;
 }
 

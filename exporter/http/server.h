@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <optional>
 #include <string>
 #include <vector>
@@ -28,14 +29,18 @@ class Server {
 
  private:
   [[nodiscard]] static Server& of(const mg_connection* connection);
-  [[nodiscard]] collectors::Result<void> prepare_tls();
+  void prepare_tls();
+  void arrive(int socket);
   [[nodiscard]] Response respond(const Request& request, std::string_view method, bool has_body) const;
+  [[nodiscard]] bool send(mg_connection* connection, const Response& response, std::string head,
+                          bool with_body);
   int answer(mg_connection* connection);
 
   Handler handler_;
   LiveWebConfig& web_config_;
   Doorman doorman_;
   std::optional<Tls> tls_;
+  std::atomic<std::uint64_t> connections_ = 0;
   std::mutex complaint_mutex_;
   std::string first_complaint_;  // CivetWeb's, which tells why it could not start
   mg_context* context_ = nullptr;

@@ -94,8 +94,12 @@ config::Parsed<void> TlsSettings::check() const {
   return {};
 }
 
-Tls::Tls(std::function<std::shared_ptr<const TlsSettings>()> settings, std::function<void()> on_connection)
-    : settings_{std::move(settings)}, on_connection_{std::move(on_connection)}, context_{new_context()} {
+Tls::Tls(std::function<std::shared_ptr<const TlsSettings>()> settings,
+         std::function<void(int socket)> on_connection, Doorman& doorman)
+    : settings_{std::move(settings)},
+      on_connection_{std::move(on_connection)},
+      doorman_{doorman},
+      context_{new_context()} {
   // A resumed session would outlive the settings that admitted it.
   SSL_CTX_set_options(context(), SSL_OP_NO_TICKET | SSL_OP_NO_RENEGOTIATION);
   SSL_CTX_set_session_cache_mode(context(), SSL_SESS_CACHE_OFF);
@@ -105,8 +109,10 @@ Tls::Tls(std::function<std::shared_ptr<const TlsSettings>()> settings, std::func
 
   SSL_CTX_set_app_data(context(), this);
   SSL_CTX_set_info_callback(context(), [](const SSL* connection, int event, int /*value*/) {
-    if (event != SSL_CB_HANDSHAKE_START) return;
-    static_cast<Tls*>(SSL_CTX_get_app_data(SSL_get_SSL_CTX(connection)))->on_connection_();
+    const Tls& self = *static_cast<Tls*>(SSL_CTX_get_app_data(SSL_get_SSL_CTX(connection)));
+    if (event == SSL_CB_HANDSHAKE_START) self.on_connection_(SSL_get_fd(connection));
+    if (event == SSL_CB_ACCEPT_LOOP) self.doorman_.set(Doorman::Activity::kWorking);  // a message has come
+    if (event == SSL_CB_ACCEPT_EXIT) self.doorman_.set(Doorman::Activity::kReceiving);
   });
   const auto on_hello = [](SSL* connection, int* /*alert*/, void* self) {
     return apply(connection, *static_cast<Tls*>(self)->settings_()) ? SSL_CLIENT_HELLO_SUCCESS

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "exporter/http/doorman.h"
 #include "exporter/http/pem.h"
 
 namespace exporter::http {
@@ -39,7 +40,8 @@ struct TlsSettings {
 class Tls {
  public:
   // `on_connection` is called on the connection's thread, before anything is read.
-  Tls(std::function<std::shared_ptr<const TlsSettings>()> settings, std::function<void()> on_connection);
+  Tls(std::function<std::shared_ptr<const TlsSettings>()> settings,
+      std::function<void(int socket)> on_connection, Doorman& doorman);
   Tls(const Tls&) = delete;
   Tls& operator=(const Tls&) = delete;
 
@@ -47,7 +49,8 @@ class Tls {
 
  private:
   std::function<std::shared_ptr<const TlsSettings>()> settings_;
-  std::function<void()> on_connection_;
+  std::function<void(int socket)> on_connection_;
+  Doorman& doorman_;
   std::shared_ptr<SSL_CTX> context_;
 };
 

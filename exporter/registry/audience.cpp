@@ -15,11 +15,18 @@ constexpr std::size_t kMaxScrapers = 64;
 void Audience::record(const Scraper& scraper, TimePoint scraped) {
   latest_ = std::max(latest_, scraped);
   if (!scraper.is_prometheus) return;
-  std::erase_if(scrapers_,
-                [&](const auto& known) { return scraped - known.second.last > 2 * kLongestScrapeInterval; });
-  if (scrapers_.size() >= kMaxScrapers && !scrapers_.contains(scraper.name)) return;
+  // A pair behind one address has one name, but Prometheus keeps its connection. Some scrapers do not.
+  note_visit({scraper.name, 0}, scraped);
+  if (scraper.connection != 0) note_visit({scraper.name, scraper.connection}, scraped);
+}
 
-  Visits& known = scrapers_[scraper.name];
+void Audience::note_visit(const Identity& identity, TimePoint scraped) {
+  if (scrapers_.size() >= kMaxScrapers && !scrapers_.contains(identity)) {
+    scrapers_.erase(std::ranges::min_element(scrapers_, {}, [](const auto& known) {
+      return std::max(known.second.regular_until, known.second.last);
+    }));
+  }
+  Visits& known = scrapers_[identity];
   const auto interval = scraped - known.last;
   if (interval <= kLongestScrapeInterval)
     known.regular_until = std::max(known.regular_until, scraped + interval * 3 / 2);
@@ -28,7 +35,7 @@ void Audience::record(const Scraper& scraper, TimePoint scraped) {
 
 TimePoint Audience::reached_all(TimePoint now) const {
   TimePoint reached = latest_;
-  for (const auto& [name, scraper] : scrapers_) {
+  for (const auto& [identity, scraper] : scrapers_) {
     if (now < scraper.regular_until) reached = std::min(reached, scraper.last);
   }
   return reached;

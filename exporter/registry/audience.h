@@ -1,7 +1,9 @@
 #pragma once
 
+#include <cstdint>
 #include <map>
 #include <string>
+#include <utility>
 
 #include "collectors/core/time.h"
 
@@ -10,6 +12,7 @@ namespace exporter {
 struct Scraper {
   std::string name;
   bool is_prometheus;  // or the like; anyone else is never regular
+  std::uint64_t connection = 0;
 };
 
 // Who scrapes a collector, and when. A new counter must show 0 to every Prometheus of a pair before it rises,
@@ -26,7 +29,11 @@ class Audience {
     collectors::TimePoint regular_until = collectors::kNever;
   };
 
-  std::map<std::string, Visits> scrapers_;
+  using Identity = std::pair<std::string, std::uint64_t>;  // a name, and one of its connections or 0 for any
+
+  void note_visit(const Identity& identity, collectors::TimePoint scraped);
+
+  std::map<Identity, Visits> scrapers_;
   collectors::TimePoint latest_ = collectors::kNever;
 };
 

@@ -47,6 +47,12 @@ def test_head_has_no_body_and_the_connection_is_kept(exporter):
     assert first_socket and connection.sock is first_socket
 
 
+def test_a_whole_url_is_served_as_a_proxy_may_pass_it_on(exporter):
+    exporter.scrape()
+    metrics = Metrics(exporter.get(f"http://{exporter.address}/metrics?collect[]=ports").body)
+    assert metrics.by("collector", "rdma_scrape_collector_success") == {"ports": 1}
+
+
 def test_gzip_is_one_member_with_the_same_series(exporter):
     plain = exporter.scrape().text
     response = exporter.get("/metrics", {"Accept-Encoding": "gzip"})
@@ -117,6 +123,12 @@ def test_a_port_in_use_is_a_clear_error(serve, sysfs):
     assert result.returncode == 1
     assert first.address in result.stderr and "in use" in result.stderr
     assert answers(first.address, "/healthz")
+
+
+@pytest.mark.parametrize("address", ["127.0.0.256:0", "[127.0.0.256]:0"])
+def test_a_mistyped_address_is_not_taken_for_another(address):
+    result = run("check-config", "--web.listen-address", address)
+    assert result.returncode == 2 and address in result.stderr
 
 
 def test_prometheus_stores_every_series(exporter, start_prometheus):

@@ -30,5 +30,27 @@ TEST(Audience, WaitsForEachRegularScraperUntilItStaysAway) {
   EXPECT_EQ(audience.reached_all(kStart + 46s), kStart + 45s);
 }
 
+TEST(Audience, TellsAPairBehindOneAddressApartByTheirConnections) {
+  Audience audience;
+  for (const auto offset : {0s, 15s, 30s}) {
+    audience.record({"gateway", true, 1}, kStart + offset);
+    audience.record({"gateway", true, 2}, kStart + offset + 5s);
+  }
+  EXPECT_EQ(audience.reached_all(kStart + 36s), kStart + 30s);
+}
+
+TEST(Audience, ACrowdOfPassersByNeitherDisplacesARegularScraperNorKeepsOneOut) {
+  Audience audience;
+  std::uint64_t connection = 0;
+  const auto crowd = [&](collectors::TimePoint now) {
+    for (int i = 0; i < 200; ++i) audience.record({"hasty", true, ++connection}, now);
+  };
+  crowd(kStart);
+  audience.record({"a", true, ++connection}, kStart + 1s);
+  audience.record({"a", true, ++connection}, kStart + 16s);
+  crowd(kStart + 20s);
+  EXPECT_EQ(audience.reached_all(kStart + 21s), kStart + 16s);
+}
+
 }  // namespace
 }  // namespace exporter
