@@ -58,6 +58,15 @@ class ProgressCheck final : public YAML::EventHandler {
   int position_ = -1;
 };
 
+// yaml-cpp takes a lone CR for no line break, so a comment would swallow the settings after it.
+std::string with_line_feeds(std::string text) {
+  if (text.find('\0') != std::string::npos) return text;  // UTF-16, whose bytes are not characters
+  for (auto at = text.find('\r'); at != std::string::npos; at = text.find('\r', at + 1)) {
+    if (text[at + 1] != '\n') text[at] = '\n';
+  }
+  return text;
+}
+
 std::string quoted(std::string_view text) {
   constexpr std::size_t kShown = 60;
   return fmt::format("\"{}{}\"", text.substr(0, kShown), text.size() > kShown ? "..." : "");
@@ -195,10 +204,11 @@ Parsed<void> read_yaml(const std::string& name, const std::string& text, const R
     return tl::unexpected{fmt::format("{}:{}: {}", name, std::max(line, 0) + 1, cause)};
   };
   try {
-    ProgressCheck::run(text);
+    const std::string lines = with_line_feeds(text);
+    ProgressCheck::run(lines);
     std::size_t values_seen = 0;
     YAML::Node root;
-    for (const YAML::Node& document : YAML::LoadAll(text)) {
+    for (const YAML::Node& document : YAML::LoadAll(lines)) {
       if (document.IsNull()) continue;
       if (!root.IsNull()) return refused(document.Mark().line, "a second document; remove the --- above it");
       root = document;
@@ -212,11 +222,11 @@ Parsed<void> read_yaml(const std::string& name, const std::string& text, const R
   } catch (const YAML::Exception& error) {
     const bool about_alias =
         error.msg.find("alias") != std::string::npos || error.msg.find("anchor") != std::string::npos;
-    return refused(
-        error.mark.line,
-        fmt::format("not valid YAML: {} ({})", error.msg,
-                    about_alias ? "a pattern that starts with * needs quotes"
-                                : "check the quotes, the brackets and the indentation, which takes no tabs"));
+    return refused(error.mark.line,
+                   fmt::format("not valid YAML: {} ({})", error.msg,
+                               about_alias ? "a pattern that starts with * needs quotes"
+                                           : "check the quotes, the brackets and the indentation; tabs and "
+                                             "no-break spaces will not do"));
   }
 }
 

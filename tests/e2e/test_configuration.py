@@ -28,12 +28,14 @@ def check(tmp_path):
     CLEAN,
     codecs.BOM_UTF8 + CLEAN.replace("\n", "\r\n").encode(),
     CLEAN.replace("\n", "\r\n").encode("utf-16"),
+    "# a comment\r" + CLEAN.replace("\n", "\r"),
     CLEAN.rstrip(),
     "---\n" + CLEAN + "collectors:\n  ports:\n...\n",
     CLEAN.replace("\n", "  \n\n"),
     CLEAN.replace("[mlx5_1]", "mlx5_1"),
     CLEAN.replace("two", "tw\xf6").encode("latin-1"),
-], ids=["clean", "bom_crlf", "utf16", "no_last_newline", "empty_sections", "spaces", "scalar", "latin1"])
+], ids=["clean", "bom_crlf", "utf16", "cr", "no_last_newline", "empty_sections", "spaces", "scalar",
+        "latin1"])
 def test_a_file_works_however_it_was_saved(three_devices, sysfs, tmp_path, text):
     result = run("once", *sysfs.flags(), "--config.file", write_config(tmp_path / "my.yaml", text))
     assert devices(Metrics(result.stdout)) == {"mlx5_0", "mlx5_12"}, result.stderr

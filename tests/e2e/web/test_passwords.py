@@ -47,6 +47,12 @@ def test_hashes_of_each_tool_and_passwords_of_any_shape_work(secure, curl, prefi
         assert curl(exporter, "--user", f"{user}:{password}", scheme="http") == 200
 
 
+def test_a_comment_that_ends_in_a_lone_cr_does_not_hide_the_passwords(secure):
+    exporter = secure(f"# ours\rbasic_auth_users:\r  alice: {hashed('secret')}\r")
+    assert exporter.get("/metrics").status == 401
+    assert exporter.get("/metrics", basic("alice:secret")).status == 200
+
+
 def test_a_changed_password_takes_effect_at_once(secure, web_file):
     exporter = secure(users(alice="old"))
     assert exporter.get("/metrics", basic("alice:old")).status == 200
