@@ -225,7 +225,7 @@ groups:
           summary: >-
             {{ $labels.instance }}: the {{ $labels.collector }} collector has had no complete poll for
             {{ humanizeDuration $value }}.
-          description: Some or all of its series are missing. Run rdma-exporter doctor on the host.
+          description: Some or all of its series are missing. The exporter's status page says why.
           runbook: docs/runbook.md#rdmacollectorblind
 
       - alert: RdmaSettingNotApplied
@@ -236,7 +236,7 @@ groups:
           summary: >-
             {{ $labels.instance }} {{ $labels.device }}/{{ $labels.port }} has not taken the configured
             {{ $labels.setting }}.
-          description: The counters that it would turn on are missing. Run rdma-exporter doctor on the host.
+          description: The counters that it would turn on are missing. The exporter's status page says why.
           runbook: docs/runbook.md#rdmasettingnotapplied
 
       - alert: RdmaReloadRefused
@@ -245,7 +245,7 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "{{ $labels.instance }}: rdma-exporter has refused its new configuration."
-          description: It runs on the old one, and will not start with the new one.
+          description: It runs on the old one, and may not start with the new one. Its log says why.
           runbook: docs/runbook.md#rdmareloadrefused
 
       # The wait counter fills in ordinary use.

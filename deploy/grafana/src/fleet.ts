@@ -163,7 +163,7 @@ const blindSpots = [
   }),
   table({
     title: "Failing collectors",
-    about: "Some or all of their series are missing. Run rdma-exporter doctor on the host.",
+    about: "Some or all of their series are missing. The status page says why.",
     width: 8,
     query: top("time() - rdma_scrape_collector_last_success_timestamp_seconds and rdma_scrape_collector_success == 0"),
     columns: [host, column("collector", "Collector")],

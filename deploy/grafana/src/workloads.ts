@@ -103,7 +103,7 @@ const blindSpots = [
   }),
   table({
     title: "Settings that did not take",
-    about: "What the configuration's links ask for and the kernel does not have. Run rdma-exporter doctor on the host.",
+    about: "What the configuration's links ask for and the kernel does not have. The status page says why.",
     query: top("rdma_link_setting_applied == 0"),
     columns: [...hostPort, column("setting", "Setting")],
   }),
