@@ -4,10 +4,14 @@ namespace collectors::qp_counters {
 
 void Ledger::add(const host::Owner& owner, const std::string& qp_type, std::span<const Rise> rises,
                  const Poll& poll) {
-  const bool needs_a_place = !owners_.contains(owner) && !owner.is_catch_all();
-  const bool fits = !needs_a_place || named_owners_ < poll.settings.qp_counters.max_owners;
-  if (needs_a_place && fits) ++named_owners_;
-  Totals& totals = (fits ? owners_[owner] : owners_[host::Owner::other()])[qp_type];
+  auto place = owners_.find(owner);
+  if (place == owners_.end()) {
+    const bool is_named = !owner.is_catch_all();
+    const bool fits = !is_named || named_owners_ < poll.settings.qp_counters.max_owners;
+    if (is_named && fits) ++named_owners_;
+    place = owners_.try_emplace(fits ? owner : host::Owner::other()).first;
+  }
+  Totals& totals = place->second[qp_type];
   for (const auto& [column, amount] : rises) {
     Total& total = totals.try_emplace(column, Total{poll.now}).first->second;
     total.count += amount;

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <array>
-#include <set>
 
 #include "collectors/resources/metrics.h"
 
@@ -25,16 +24,17 @@ std::uint64_t count_of(std::span<const netlink::ResourceCount> summary, const Ob
   return found != summary.end() ? found->current : 0;
 }
 
-// The owners with the most objects, so that a leak is never hidden in the catch-all.
-std::set<host::Owner> largest(const Counts& sizes, std::size_t limit) {
+// All but the `limit` owners with the most objects, so that a leak is never hidden in the catch-all.
+std::vector<host::Owner> smallest(const Counts& sizes, std::size_t limit) {
+  if (sizes.size() <= limit) return {};
   std::vector<std::pair<std::int64_t, host::Owner>> ranking;
   for (const auto& [owner, size] : sizes) {
     if (!owner.is_catch_all()) ranking.emplace_back(-size, owner);
   }
   std::ranges::sort(ranking);
-  std::set<host::Owner> kept;
-  for (std::size_t i = 0; i < std::min(limit, ranking.size()); ++i) kept.insert(std::move(ranking[i].second));
-  return kept;
+  std::vector<host::Owner> rest;
+  for (std::size_t i = limit; i < ranking.size(); ++i) rest.push_back(std::move(ranking[i].second));
+  return rest;
 }
 
 }  // namespace
@@ -67,7 +67,7 @@ void Workloads::read(netlink::Session& session, std::span<const netlink::Resourc
   } else {
     report_unlisted(netlink::kQp.name, qps.error(), labels, out);
   }
-  write(measures, poll.settings.resources.max_owners, labels, out);
+  write(std::move(measures), poll.settings.resources.max_owners, labels, out);
 }
 
 Result<Workloads::Objects> Workloads::list(netlink::Session& session, const ObjectKind& kind,
@@ -137,21 +137,21 @@ void Workloads::report_unlisted(std::string_view kind, const Error& error, Label
               error.cause ? "" : "raise collectors.resources.max_objects, if the host can bear the dump"});
 }
 
-void Workloads::write(const std::vector<Measure>& measures, std::size_t max_owners, LabelsId labels,
-                      Snapshot& out) {
+void Workloads::write(std::vector<Measure> measures, std::size_t max_owners, LabelsId labels, Snapshot& out) {
   Counts sizes;
   for (const Measure& measure : measures) {
     if (measure.metric == &kMrBytes) continue;
     for (const auto& [owner, count] : measure.counts) sizes[owner] += count;
   }
-  const std::set<host::Owner> kept = largest(sizes, max_owners);
-  for (const Measure& measure : measures) {
-    Counts shown;
-    for (const auto& [owner, count] : measure.counts) {
-      shown[owner.is_catch_all() || kept.contains(owner) ? owner : host::Owner::other()] += count;
+  const std::vector<host::Owner> crowded_out = smallest(sizes, max_owners);
+  for (Measure& measure : measures) {
+    for (const host::Owner& owner : crowded_out) {
+      if (const auto taken = measure.counts.extract(owner))
+        measure.counts[host::Owner::other()] += taken.mapped();
     }
     const LabelsId of_kind = out.labels(labels, {{"kind", measure.kind}});
-    for (const auto& [owner, count] : shown) out.add(*measure.metric, owner.labels(out, of_kind), count);
+    for (const auto& [owner, count] : measure.counts)
+      out.add(*measure.metric, owner.labels(out, of_kind), count);
   }
 }
 

@@ -32,8 +32,7 @@ class Workloads {
   [[nodiscard]] Result<Measure> count_qps(netlink::Session& session, const std::optional<Counts>& cq_uses,
                                           std::uint64_t total_before, const Poll& poll, Snapshot& out);
   void report_unlisted(std::string_view kind, const Error& error, LabelsId labels, Snapshot& out) const;
-  static void write(const std::vector<Measure>& measures, std::size_t max_owners, LabelsId labels,
-                    Snapshot& out);
+  static void write(std::vector<Measure> measures, std::size_t max_owners, LabelsId labels, Snapshot& out);
 
   std::string device_;
   std::uint32_t index_;
