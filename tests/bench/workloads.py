@@ -5,6 +5,7 @@ import tempfile
 import time
 from pathlib import Path
 
+from harness import ROOT
 from harness.exporter import Exporter
 from harness.guest import Guest
 from harness.measure import print_table
@@ -23,6 +24,12 @@ def cost_of(guest, pid, work):
     return 1000 * (guest.cpu_seconds(pid) - before)
 
 
+def cost_of_bare_dump(guest):
+    indexes = [device["ifindex"] for device in guest.rdma("dev show")]
+    command = ["/usr/bin/python3", "-IS", ROOT / "tests/lab/dump_sets.py", *indexes]
+    return 1000 * float(guest.run(command).stdout)
+
+
 def check_polls(polls, processes):
     for name in COLLECTORS:
         times = {poll.value("rdma_scrape_collector_last_success_timestamp_seconds", collector=name)
@@ -37,16 +44,18 @@ def measure(guest, processes):
     script = "; ".join(f"rdma -j {command} >/dev/null" for command in COMMANDS)
     config = {"collectors": {name: {"enabled": True, "interval": "1h", "min_interval": "1s"}
                              for name in COLLECTORS}}
-    ours, theirs = [], []
+    ours, theirs, dumps = [], [], []
     with Exporter(guest.new_path("exporter"), "--collector.disable-defaults", config=config,
                   machine=guest) as exporter:
         polls = [exporter.fresh(*COLLECTORS)]
         for _ in range(ROUNDS):
             theirs.append(cost_of(guest, 0, lambda: guest.run(script)))
+            dumps.append(cost_of_bare_dump(guest))
             time.sleep(1)
             ours.append(cost_of(guest, exporter.process.pid, lambda: polls.append(exporter.scrape())))
     check_polls(polls, processes)
-    return statistics.median(ours), statistics.median(theirs)
+    poll, dump = statistics.median(ours), statistics.median(dumps)
+    return poll, dump, poll - dump, statistics.median(theirs)
 
 
 def compare_cpu(guest, unit):
@@ -59,14 +68,15 @@ def compare_cpu(guest, unit):
             for number in range(len(rxe.sets()), processes):
                 rxe.hold("-c", f"job{number}", "-q", QPS, "-m", 1)
         costs[processes] = measure(guest, processes)
-    rows = [[f"{DEVICES} x {processes} x {QPS}", f"{ours:.1f}", f"{theirs:.0f}", f"{theirs / ours:.1f}"]
-            for processes, (ours, theirs) in costs.items()]
+    rows = [[f"{DEVICES} x {processes} x {QPS}", *(f"{cost:.1f}" for cost in row), f"{row[-1] / row[0]:.1f}"]
+            for processes, row in costs.items()]
     growth = [f"{large / small:.1f} times" for small, large in zip(costs[1], costs[10])]
     print_table(
         f"{unit}, the kernel's included; the median of {ROUNDS}. A "
         "poll is a scrape of qp_counters and resources under an unchanged load; the commands are `rdma -j` "
         f"with {', '.join(COMMANDS)}.",
-        ["Devices x processes x QPs", "A poll", "The commands", "Times cheaper"],
+        ["Devices x processes x QPs", "A poll", "Of it, the kernel's dump of the sets", "The rest",
+         "The commands", "Times cheaper"],
         [*rows, ["Growth", *growth, ""]])
 
 
