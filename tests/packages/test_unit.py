@@ -9,6 +9,8 @@ from harness.metrics import Metrics
 from harness.pod_network import moved_into_a_pod
 from harness.waiting import eventually
 
+pytestmark = pytest.mark.tarball
+
 DATA = "/usr/local/share/rdma-exporter"
 CONFIG = "/etc/rdma-exporter/config.yaml"
 DROP_INS = "/etc/systemd/system/rdma-exporter.service.d"
