@@ -10,11 +10,13 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, suppress
 from http.client import HTTPConnection, HTTPSConnection
+from pathlib import Path
 
 import pytest
 
 from harness.exporter import eager, write_config
 from harness.metrics import Metrics
+from harness.waiting import eventually
 from harness.web import Identity, SecuredExporter
 
 SCRAPE_TIMEOUT = 10
@@ -98,6 +100,16 @@ def open_site(request, sysfs, tmp_path):
         yield open_site
 
 
+def add_long_counters(sysfs):
+    sysfs.device("mlx5_0").port().hw_counters(**{f"{'a' * 200}_{i}": i for i in range(400)})
+
+
+def is_established(address, client):
+    """At the exporter's end. The client would learn of a close only after reading all that was sent."""
+    ends = rf":{int(address.split(':')[1]):04X} \w+:{client.getsockname()[1]:04X} (\w\w) "
+    return re.search(ends, Path("/proc/net/tcp").read_text())[1] == "01"
+
+
 @pytest.mark.parametrize("words", [None, b"GET /metr", b"GET /healthz HTTP/1.1\r\nHost: a\r\n\r\n"],
                          ids=["silent", "half_a_request", "kept_alive"])
 def test_200_idle_connections_keep_nobody_out(open_site, words):
@@ -125,7 +137,7 @@ def test_slow_readers_keep_nobody_out(sysfs, open_site, requests, pause):
         while not is_over.wait(pause) and socket.socket.recv(client, 256):  # past TLS, which reads ahead
             pass
 
-    sysfs.device("mlx5_0").port().hw_counters(**{f"{'a' * 200}_{i}": i for i in range(400)})
+    add_long_counters(sysfs)
     site = open_site()
     assert len(site.get("/metrics")) > 200_000
     site.crowd(200, read_slowly)
@@ -160,6 +172,15 @@ def test_an_oversized_request_is_refused_before_it_ends(open_site, words, status
     client = site.say(site.connect(), words)
     client.settimeout(4)  # a request that is merely late gets a 400 too, after 5 s
     assert client.recv(100).split()[1] == status
+
+
+def test_even_with_threads_to_spare_a_stalled_request_or_response_is_ended(sysfs, open_site):
+    add_long_counters(sysfs)
+    site = open_site()
+    writer, reader = site.say(site.connect(), b"GET /metr"), site.say(site.connect(narrow=True), SCRAPE)
+    writer.settimeout(60)
+    assert writer.recv(100).split()[1] == b"400"
+    eventually(lambda: not is_established(site.exporter.address, reader))
 
 
 def test_a_stopped_and_continued_process_serves_fresh_values_on_a_kept_connection(sysfs, open_site):
