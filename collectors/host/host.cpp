@@ -86,7 +86,7 @@ Result<std::vector<netlink::DeviceEntry>> Host::ask_netlink(const Poll& poll, bo
     return {};
   }
   netlink::Session session{transport_};
-  auto devices = netlink::list_devices(session);
+  auto devices = netlink::list_devices(session, kernel_devices_);
   if (!devices && devices.error().is(std::errc::protocol_not_supported)) {
     netlink_missing_until_ =
         poll.now + std::chrono::minutes{5};  // each attempt makes the kernel run modprobe

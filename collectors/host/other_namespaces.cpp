@@ -29,7 +29,7 @@ class TransportInside final : public netlink::Transport {
 
 Result<bool> has_devices(OtherNamespaces::Place& place) {
   netlink::Session session{place.transport};
-  return netlink::list_devices(session).map([&](std::vector<netlink::DeviceEntry> devices) {
+  return netlink::list_devices(session, place.devices).map([&](std::vector<netlink::DeviceEntry> devices) {
     place.devices = std::move(devices);
     return !place.devices.empty();
   });
@@ -64,6 +64,7 @@ void OtherNamespaces::search(const config::Paths& paths) {
       space.path = before->second.space.path;
     }
     Place place{space, "", std::make_shared<TransportInside>(space, transport_, run_inside_), {}};
+    if (before != known.end()) place.devices = before->second.devices;
     const auto listed = has_devices(place);
     if (!listed && is_news(listed.error(), space))
       report(Finding::Level::kWarning, listed.error().message, "");

@@ -35,9 +35,9 @@ void Polled::add(const collectors::Snapshot& snapshot) {
 
 FakeHost::FakeHost()
     : netlink{std::make_shared<FakeNetlink>([this](const Asked& asked) {
-        if (asked.command == RDMA_NLDEV_CMD_GET)
-          return Datagrams{asked.reply(device_entry(0, "mlx5_0")), asked.done()};
-        return answer(asked);
+        if (asked.command != RDMA_NLDEV_CMD_GET) return answer(asked);
+        if (listed_device.empty()) return Datagrams{asked.is_dump ? asked.done() : asked.error(EINVAL)};
+        return Datagrams{asked.reply(listed_device) + (asked.is_dump ? asked.done() : "")};
       })},
       environment{std::make_shared<collectors::host::Host>(netlink, collectors::sysfs::DescriptorBudget{100}),
                   std::make_shared<collectors::host::Owners>(), [] {}} {

@@ -48,7 +48,8 @@ class FakeHost {
   std::function<Datagrams(const Asked&)> answer = [](const Asked& asked) {
     return Datagrams{asked.error(EINVAL)};
   };
-  std::shared_ptr<FakeNetlink> netlink;  // lists the device, and leaves all else to `answer`
+  std::string listed_device = device_entry(0, "mlx5_0");  // empty once it is removed
+  std::shared_ptr<FakeNetlink> netlink;                   // lists the device, and leaves all else to `answer`
   collectors::Environment environment;
 };
 

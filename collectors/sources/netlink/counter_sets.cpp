@@ -55,6 +55,17 @@ Result<void> probe(Session& session, PortAddress port, std::uint32_t id, SetList
   return {};
 }
 
+Result<DumpEnd> dump_sets(Session& session, PortAddress port, std::set<std::uint32_t>& seen,
+                          SetListing& listing) {
+  return session.dump(about_qps(RDMA_NLDEV_CMD_STAT_GET, port), [&](Attributes message) {
+    return message.for_each(RDMA_NLDEV_ATTR_STAT_COUNTER, RDMA_NLDEV_ATTR_STAT_COUNTER_ENTRY,
+                            [&](Attributes entry) {
+                              auto set = parse_set(entry);
+                              if (set && seen.insert(set->id).second) listing.sets.push_back(std::move(*set));
+                            });
+  });
+}
+
 }  // namespace
 
 Result<BindMode> read_bind_mode(Session& session, PortAddress port) {
@@ -90,13 +101,7 @@ Result<SetListing> read_sets(Session& session, PortAddress port,
                              const std::optional<std::vector<std::uint32_t>>& expected) {
   SetListing listing;
   std::set<std::uint32_t> seen;
-  const auto end = session.dump(about_qps(RDMA_NLDEV_CMD_STAT_GET, port), [&](Attributes message) {
-    return message.for_each(RDMA_NLDEV_ATTR_STAT_COUNTER, RDMA_NLDEV_ATTR_STAT_COUNTER_ENTRY,
-                            [&](Attributes entry) {
-                              auto set = parse_set(entry);
-                              if (set && seen.insert(set->id).second) listing.sets.push_back(std::move(*set));
-                            });
-  });
+  const auto end = dump_sets(session, port, seen, listing);
   if (!end) return tl::unexpected{end.error()};
 
   std::vector<std::uint32_t> missing = expected.value_or(std::vector<std::uint32_t>{});
@@ -108,6 +113,13 @@ Result<SetListing> read_sets(Session& session, PortAddress port,
   for (const std::uint32_t id : missing) {
     if (!seen.insert(id).second) continue;
     if (auto probed = probe(session, port, id, listing); !probed) return tl::unexpected{probed.error()};
+  }
+  // A dump holds ten times the QPs of a reply by id, so a set that it only skipped may well be readable.
+  if (*end == DumpEnd::kComplete && !listing.unreadable.empty()) {
+    for (const std::uint32_t id : listing.unreadable) seen.erase(id);
+    if (const auto again = dump_sets(session, port, seen, listing); !again)
+      return tl::unexpected{again.error()};
+    std::erase_if(listing.unreadable, [&](std::uint32_t id) { return seen.contains(id); });
   }
   return listing;
 }

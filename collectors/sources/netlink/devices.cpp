@@ -1,5 +1,6 @@
 #include "collectors/sources/netlink/devices.h"
 
+#include <algorithm>
 #include <cerrno>
 #include <numeric>
 
@@ -30,16 +31,35 @@ std::optional<DeviceEntry> parse_device(Attributes reply) {
 
 }  // namespace
 
-Result<std::vector<DeviceEntry>> list_devices(Session& session) {
+Result<std::optional<DeviceEntry>> find_device(Session& session, std::uint32_t index) {
+  const auto reply = session.ask({RDMA_NLDEV_CMD_GET, index});
+  if (!reply && reply.error().is(std::errc::invalid_argument)) return std::nullopt;
+  if (!reply) return tl::unexpected{reply.error()};
+  auto device = parse_device(*reply);
+  if (!device || device->index != index) return failed("RDMA netlink", EBADMSG);
+  return device;
+}
+
+Result<std::vector<DeviceEntry>> list_devices(Session& session, std::span<const DeviceEntry> expected) {
   std::vector<DeviceEntry> devices;
+  const auto add = [&](DeviceEntry device) {  // a dump repeats a device when an earlier one comes
+    const auto place = std::ranges::lower_bound(devices, device.index, {}, &DeviceEntry::index);
+    if (place == devices.end() || place->index != device.index) devices.insert(place, std::move(device));
+  };
   const auto end = session.dump(Request{RDMA_NLDEV_CMD_GET}, [&](Attributes reply) {
     auto device = parse_device(reply);
     if (!device) return 0;
-    devices.push_back(std::move(*device));
+    add(std::move(*device));
     return 1;
   });
   if (!end) return tl::unexpected{end.error()};
   if (*end == DumpEnd::kCut) return failed("RDMA netlink", EBADMSG);
+  for (const DeviceEntry& known : expected) {
+    if (std::ranges::binary_search(devices, known.index, {}, &DeviceEntry::index)) continue;
+    const auto found = find_device(session, known.index);
+    if (!found) return tl::unexpected{found.error()};
+    if (const auto& device = *found) add(*device);
+  }
   return devices;
 }
 

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -18,7 +19,11 @@ struct DeviceEntry {
   std::string protocol;  // of the first port: ib, roce, iw, opa or usnic
 };
 
-[[nodiscard]] Result<std::vector<DeviceEntry>> list_devices(Session& session);
+// Empty once the kernel has begun to remove the device, or has moved it to another namespace.
+[[nodiscard]] Result<std::optional<DeviceEntry>> find_device(Session& session, std::uint32_t index);
+// By index. A dump skips a device when an earlier one goes, so each of `expected` that it lacks is asked for.
+[[nodiscard]] Result<std::vector<DeviceEntry>> list_devices(Session& session,
+                                                            std::span<const DeviceEntry> expected = {});
 
 // Whether each device shows in one network namespace only. Fails on a kernel too old to have the mode.
 [[nodiscard]] Result<bool> is_netns_exclusive(Session& session);

@@ -11,6 +11,13 @@ namespace {
 constexpr std::uint64_t kWholeAddressSpace =
     std::numeric_limits<std::uint64_t>::max();  // an implicit on-demand MR
 
+// Without this, newer kernels leave out the QPs of a driver's own types, such as EFA's SRD and mlx5's DCI.
+Request about_all_objects(unsigned command, std::uint32_t device) {
+  Request request{command, device};
+  request.u8(kAttrDriverDetails, 1);
+  return request;
+}
+
 std::optional<Object> parse_object(Attributes entry, const ObjectKind& kind) {
   const auto id = entry.u32(kind.id);
   if (!id) return std::nullopt;
@@ -37,7 +44,7 @@ std::optional<Object> get_object(Session& session, Request request, const Object
 }  // namespace
 
 Result<std::vector<ResourceCount>> read_resource_summary(Session& session, std::uint32_t device) {
-  return session.ask({RDMA_NLDEV_CMD_RES_GET, device}).map([](Attributes reply) {
+  return session.ask(about_all_objects(RDMA_NLDEV_CMD_RES_GET, device)).map([](Attributes reply) {
     std::vector<ResourceCount> counts;
     reply.for_each(RDMA_NLDEV_ATTR_RES_SUMMARY, RDMA_NLDEV_ATTR_RES_SUMMARY_ENTRY, [&](Attributes entry) {
       const auto kind = entry.text(RDMA_NLDEV_ATTR_RES_SUMMARY_ENTRY_NAME);
@@ -51,7 +58,7 @@ Result<std::vector<ResourceCount>> read_resource_summary(Session& session, std::
 
 Result<std::vector<Object>> list_objects(Session& session, std::uint32_t device, const ObjectKind& kind) {
   std::vector<Object> objects;
-  const auto end = session.dump({kind.command, device}, [&](Attributes message) {
+  const auto end = session.dump(about_all_objects(kind.command, device), [&](Attributes message) {
     return message.for_each(kind.table, kind.entry, [&](Attributes entry) {
       if (const auto object = parse_object(entry, kind)) objects.push_back(*object);
     });

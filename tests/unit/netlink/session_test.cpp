@@ -68,6 +68,21 @@ TEST(Session, AnErrorInsideTheEndOfADumpFailsIt) {
   EXPECT_TRUE(list_devices(session).error().is(std::errc::io_error));
 }
 
+TEST(Devices, OneThatTheDumpSkipsOrRepeatsIsListedOnce) {
+  Session session = session_with([](const Asked& asked) {
+    const std::string last = asked.reply(device_entry(3, "repeated"));
+    if (asked.is_dump) return Datagrams{last, last, asked.done()};
+    return Datagrams{asked.attributes.u32(RDMA_NLDEV_ATTR_DEV_INDEX) == 2
+                         ? asked.reply(device_entry(2, "skipped"))
+                         : asked.error(EINVAL)};
+  });
+  std::vector<DeviceEntry> known(2);
+  known[0].index = 1;
+  known[1].index = 2;
+  const auto named = [](const char* name) { return testing::Field(&DeviceEntry::name, name); };
+  EXPECT_THAT(list_devices(session, known).value(), ElementsAre(named("skipped"), named("repeated")));
+}
+
 TEST(CounterSets, AnEndlessDumpIsCutAndTheRestAskedForOnANewSocket) {
   const auto kernel = std::make_shared<FakeNetlink>([](const Asked& asked) {
     if (asked.is_dump) {
@@ -96,6 +111,17 @@ TEST(CounterSets, ASetThatTheDumpSkipsHasNotEnded) {
   const SetListing listing = read_sets(session, kPort, std::vector<std::uint32_t>{8, 9}).value();
   ASSERT_EQ(listing.sets.size(), 1);
   EXPECT_EQ(listing.sets[0].id, 9);
+}
+
+TEST(CounterSets, ASkippedSetThatOnlyADumpCanHoldIsDumpedAgain) {
+  int dumps = 0;
+  Session session = session_with([&](const Asked& asked) {
+    if (!asked.is_dump) return Datagrams{asked.error(EMSGSIZE)};
+    return Datagrams{asked.reply(++dumps == 1 ? "" : set_table(set_entry(9))), asked.done()};
+  });
+  const SetListing listing = read_sets(session, kPort, std::vector<std::uint32_t>{9}).value();
+  EXPECT_THAT(listing.sets, ElementsAre(testing::Field(&CounterSet::id, 9)));
+  EXPECT_THAT(listing.unreadable, ElementsAre());
 }
 
 TEST(Resources, RepeatedEntriesCountOnceAndAnImplicitRegionHasNoSize) {
