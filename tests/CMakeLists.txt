@@ -25,7 +25,7 @@ add_library(fake_netlink STATIC fakes/fake_netlink.cpp)
 target_link_libraries(fake_netlink PUBLIC netlink)
 add_library(fake_host STATIC fakes/fake_host.cpp)
 target_link_libraries(fake_host PUBLIC host fake_netlink)
-foreach(component sysfs netlink host links ports qp_counters resources ethtool)
+foreach(component sysfs netlink netns host hw_counters links ports qp_counters resources ethtool)
   target_link_libraries(${component}_test PRIVATE fake_host)
 endforeach()
 

@@ -20,13 +20,14 @@ void record(DriverCounter& counter, std::optional<std::uint64_t> raw) {
 }  // namespace
 
 const DriverReading& DriverCounters::read(netlink::Session& session, TimePoint now) {
-  if (reading_.taken < now) {
-    reading_.taken = now;
-    if (!read_netlink(session)) read_sysfs();
-    if (is_spoilt_by_sets(session)) {
-      for (DriverCounter& counter : reading_.counters) record(counter, std::nullopt);
-    }
-  }
+  if (reading_.taken >= now) return reading_;
+  reading_.taken = now;
+  raw_.clear();
+  // Before and after, as the last set can end or the first begin meanwhile.
+  if (!is_spoilt_by_sets(session) && !read_netlink(session)) read_sysfs();
+  if (!raw_.empty() && is_spoilt_by_sets(session)) raw_.clear();
+  raw_.resize(reading_.counters.size());
+  for (std::size_t i = 0; i < raw_.size(); ++i) record(reading_.counters[i], raw_[i]);
   return reading_;
 }
 
@@ -38,20 +39,23 @@ void DriverCounters::retry_refused() {
 bool DriverCounters::is_spoilt_by_sets(netlink::Session& session) const {
   if (!address_ || !reading_.driver->has_separate_sets) return false;
   const auto mode = netlink::read_bind_mode(session, *address_);
-  return mode && mode->kind != netlink::BindMode::Kind::kNone;
+  return !mode || mode->kind != netlink::BindMode::Kind::kNone;
 }
 
 bool DriverCounters::read_netlink(netlink::Session& session) {
   if (!address_ || !netlink_backoff_.due(reading_.taken)) return false;
   const auto counters = netlink::read_port_counters(session, *address_);
-  if (!counters || counters->names.empty()) {
-    netlink_backoff_.refused(reading_.taken);
-    return false;
+  if (counters && !counters->names.empty()) {
+    netlink_backoff_.succeeded();
+    use_names(counters->names);
+    raw_.assign(counters->values.begin(), counters->values.end());
+    return true;
   }
-  netlink_backoff_.succeeded();
-  use_names(counters->names);
-  for (std::size_t i = 0; i < counters->values.size(); ++i) record(reading_.counters[i], counters->values[i]);
-  return true;
+  const bool may_have_none = counters || counters.error().is(std::errc::invalid_argument);
+  // Other errors, such as a lack of descriptors, say nothing about the driver.
+  if (may_have_none || counters.error().is(std::errc::message_size)) netlink_backoff_.refused(reading_.taken);
+  reading_.was_refused = !may_have_none || netlink::has_port_counters(session, *address_);
+  return false;
 }
 
 void DriverCounters::read_sysfs() {
@@ -67,14 +71,9 @@ void DriverCounters::read_sysfs() {
     for (const std::string& name : file_names_) file_entries_.push_back(folder_.find(name).value_or(0));
   }
   // With nothing to stand in, the counters that netlink gave before are unreadable, and keep their history.
-  if (file_names_.empty() && address_) {
-    for (DriverCounter& counter : reading_.counters) record(counter, std::nullopt);
-    return;
-  }
+  if (file_names_.empty() && address_) return;
   use_names(file_names_);
-  for (std::size_t i = 0; i < file_entries_.size(); ++i) {
-    record(reading_.counters[i], folder_.number(file_entries_[i], reading_.taken));
-  }
+  for (const std::size_t entry : file_entries_) raw_.push_back(folder_.number(entry, reading_.taken));
 }
 
 void DriverCounters::use_names(const std::vector<std::string>& names) {

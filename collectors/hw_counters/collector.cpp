@@ -27,6 +27,8 @@ class Series {
         names.push_back({counter.name, counter.is_gauge});
       metrics_ = device.counter_metrics().of(names, host::Scope::kPort);
     }
+    if (metrics_.empty() && reading.was_refused)
+      host::report_unreadable(out, device.title(), labels, "hw_counters");
     for (std::size_t i = 0; i < metrics_.size(); ++i) {
       const host::DriverCounter& counter = reading.counters[i];
       if (counter.value) out.add(metrics_[i], labels, *counter.value);

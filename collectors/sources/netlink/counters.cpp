@@ -22,6 +22,10 @@ Result<CounterList> read_port_counters(Session& session, PortAddress port) {
   return session.ask({RDMA_NLDEV_CMD_STAT_GET, port}).map(parse_counters);
 }
 
+bool has_port_counters(Session& session, PortAddress port) {
+  return list_optional_counters(session, port).has_value();
+}
+
 Result<std::vector<OptionalCounter>> list_optional_counters(Session& session, PortAddress port) {
   return session.ask({RDMA_NLDEV_CMD_STAT_GET_STATUS, port}).map([](Attributes reply) {
     std::vector<OptionalCounter> counters;

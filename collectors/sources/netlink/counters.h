@@ -20,6 +20,9 @@ struct CounterList {
 // each counter, so this is the costly read.
 [[nodiscard]] Result<CounterList> read_port_counters(Session& session, PortAddress port);
 
+// Tells a failed query from a port without counters: both are EINVAL above. Never true before Linux 5.16.
+[[nodiscard]] bool has_port_counters(Session& session, PortAddress port);
+
 struct OptionalCounter {
   std::string name;
   std::uint32_t index;  // depends on the firmware

@@ -40,16 +40,44 @@ TEST_F(DriverCountersTest, CollectorsOfOneScrapeShareAReading) {
   EXPECT_EQ(read(1ms).value, 2);
 }
 
-TEST_F(DriverCountersTest, IonicsPortIsWithheldWhileItHasSets) {
+TEST_F(DriverCountersTest, AShortageOfOursDoesNotPutOffTheNextRead) {
+  answer = [](const Asked& asked) { return Datagrams{asked.error(ENOMEM)}; };
+  tree.write("hw_counters/a", "5");
+  EXPECT_EQ(read().value, 5);
+  answer = [](const Asked& asked) { return Datagrams{asked.reply(counter_list({{"a", 6}}))}; };
+  EXPECT_EQ(read().value, 6);
+}
+
+struct IonicTest : DriverCountersTest {
+  IonicTest() {
+    answer = [this](const Asked& asked) {
+      if (asked.attributes.has(RDMA_NLDEV_ATTR_STAT_MODE))
+        return Datagrams{asked.reply(u32(RDMA_NLDEV_ATTR_STAT_MODE, mode))};
+      const std::uint64_t spoilt = mode != 0 ? 1000 : 0;
+      mode = mode_after_read.value_or(mode);
+      return Datagrams{asked.reply(counter_list({{"tx_rdma_ucast_bytes", 9 + spoilt}}))};
+    };
+  }
+
   std::uint32_t mode = 0;
-  answer = [&](const Asked& asked) {
-    const bool about_mode = asked.attributes.has(RDMA_NLDEV_ATTR_STAT_MODE);
-    return Datagrams{asked.reply(about_mode ? u32(RDMA_NLDEV_ATTR_STAT_MODE, mode)
-                                            : counter_list({{"tx_rdma_ucast_bytes", 9}}))};
-  };
-  EXPECT_EQ(read().value, 9);
+  std::optional<std::uint32_t> mode_after_read;
+};
+
+TEST_F(IonicTest, ThePortIsWithheldWhileItHasSetsAndIsBackAtOnceAfterThem) {
   mode = 1;
   EXPECT_FALSE(read().is_readable);
+  EXPECT_FALSE(read().is_readable);
+  mode = 0;
+  const DriverCounter counter = read();
+  EXPECT_EQ(counter.value, 9);
+  EXPECT_EQ(counter.filter.total_rise(), 0);
+}
+
+TEST_F(IonicTest, ASetThatEndsDuringTheReadMakesNoSpike) {
+  EXPECT_EQ(read().value, 9);
+  mode = 2;
+  mode_after_read = 0;
+  EXPECT_EQ(read().value, std::nullopt);
 }
 
 TEST_F(DriverCountersTest, ADeviceKeepsItsStateThroughAFailedListing) {
