@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "collectors/sources/sysfs/files.h"
+
 namespace collectors::host {
 
 Owner Identified::shown(const config::Settings& settings) const {
@@ -43,8 +45,9 @@ std::optional<Identified> Owners::of_thread(std::uint32_t thread, const Poll& po
 std::string Owners::first_comm(const procfs::Process& process, const Poll& poll) {
   const std::scoped_lock lock{processes_mutex_};
   if (processes_.size() >= sweep_at_size_) {
+    // Reads no file: `stat` waits while its process is in exec, and every device would wait for this lock.
     std::erase_if(processes_, [&](const auto& known) {
-      return !procfs::read_process(poll.settings.paths.procfs, known.first);
+      return !sysfs::exists(poll.settings.paths.procfs + '/' + std::to_string(known.first));
     });
     sweep_at_size_ = 2 * processes_.size() + 256;
   }

@@ -30,7 +30,7 @@ std::optional<Process> read_process(const std::string& procfs, std::uint32_t pid
   const auto close = stat.rfind(')');
   if (close == std::string::npos || open > close) return std::nullopt;
   const auto fields = split(std::string_view{stat}.substr(close + 1), " ");
-  if (fields.size() <= kStartTimeAfterName) return std::nullopt;
+  if (fields.size() <= kStartTimeAfterName + 1) return std::nullopt;  // the last field may be cut
   const auto start_time = parse_number<std::uint64_t>(fields[kStartTimeAfterName]);
   if (!start_time) return std::nullopt;
   return Process{pid, *start_time, stat.substr(open + 1, close - open - 1)};
