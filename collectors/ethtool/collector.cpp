@@ -1,95 +1,65 @@
 #include "collectors/ethtool/collector.h"
 
 #include <algorithm>
-#include <atomic>
 
 #include "collectors/ethtool/interface.h"
 #include "collectors/ethtool/metrics.h"
 #include "collectors/host/counter_metrics.h"
-#include "collectors/host/host.h"
+#include "collectors/host/per_device.h"
 
 namespace collectors::ethtool {
 namespace {
 
 using namespace std::chrono_literals;
 
-// One device's interfaces. It is a lane apart from the device's, so that a call that blocks holds up no RDMA
-// read.
-class Reader {
+class Reader final : public host::DeviceReader {
  public:
-  Result<Snapshot> read(const Transport& transport, const Adapter& adapter, const Poll& poll) {
+  Reader(std::shared_ptr<const Transport> transport, std::shared_ptr<PhysicalPorts> ports)
+      : transport_{std::move(transport)}, ports_{std::move(ports)} {}
+
+ private:
+  [[nodiscard]] const void* lane(const host::Device& /*device*/) const override { return this; }
+
+  Result<Snapshot> read(host::Device& device, const Poll& poll) override {
+    const std::vector<PhysicalPort> ports = ports_->of(device);
     std::erase_if(interfaces_, [&](const auto& known) {
-      return std::ranges::count(adapter.ports, known.first, &PhysicalPort::netdev) == 0;
+      return std::ranges::count(ports, known.first, &PhysicalPort::netdev) == 0;
     });
     Snapshot out;
     const auto read_all = [&] {
-      for (const PhysicalPort& port : adapter.ports) {
-        if (!interfaces_[port.netdev].read(transport, *adapter.device, port, poll, out)) has_lost_one_ = true;
+      for (const PhysicalPort& port : ports) {
+        if (!interfaces_[port.netdev].read(*transport_, device, port, poll, out)) ports_->search_again();
       }
     };
-    if (const auto& space = adapter.device->identity().space) {
+    if (const auto& space = device.identity().space) {
       return netns::run_inside(*space, read_all).map([&] { return std::move(out); });
     }
     read_all();
     return out;
   }
 
-  // Since the last call. Any thread may ask.
-  [[nodiscard]] bool has_lost_an_interface() { return has_lost_one_.exchange(false); }
-
- private:
+  std::shared_ptr<const Transport> transport_;
+  std::shared_ptr<PhysicalPorts> ports_;
   std::map<std::string, Interface> interfaces_;
-  std::atomic<bool> has_lost_one_ = false;
 };
 
-class EthtoolCollector final : public Collector {
+class EthtoolCollector final : public host::PerDeviceCollector {
  public:
   EthtoolCollector(std::shared_ptr<host::Host> host, std::shared_ptr<const Transport> transport)
-      : host_{std::move(host)}, transport_{std::move(transport)} {}
-
-  Result<std::vector<Part>> plan(const Poll& poll) override {
-    const auto listing = host_->list(poll);
-    if (!listing) return tl::unexpected{listing.error()};
-    follow((*listing)->devices, poll.now);
-
-    std::vector<Part> parts;
-    auto known = std::exchange(readers_, {});
-    for (const Adapter& adapter : adapters_) {
-      std::shared_ptr<Reader>& reader = known[adapter.device];
-      if (!reader) reader = std::make_shared<Reader>();
-      readers_.emplace(adapter.device, reader);
-      parts.push_back(
-          {adapter.device->title(), reader.get(), [transport = transport_, reader, adapter](const Poll& p) {
-             return reader->read(*transport, adapter, p);
-           }});
-    }
-    if (devices_.empty()) return host::no_devices();
-    if (parts.empty()) return not_present("no RoCE port on a physical function, so no pause or PHY counters");
-    return parts;
-  }
+      : PerDeviceCollector{std::move(host), Needs::kAnyDevice,
+                           [this, transport = std::move(transport)](const host::Device&) {
+                             return std::make_shared<Reader>(transport, ports_);
+                           }} {}
 
  private:
-  // A new device's interface may come a little after it, so searches start close together and thin out.
-  void follow(const std::vector<std::shared_ptr<host::Device>>& devices, TimePoint now) {
-    bool is_due = now >= searched_ + std::min<Clock::duration>(searched_ - devices_changed_, 1min);
-    for (const auto& [device, reader] : readers_) is_due = reader->has_lost_an_interface() || is_due;
-    if (devices != devices_) {
-      devices_ = devices;
-      devices_changed_ = now;
-    } else if (!is_due) {
-      return;
-    }
-    searched_ = now;
-    adapters_ = find_physical_ports(devices_);
+  Result<host::Devices> choose(const host::Listing& listing, const Poll& poll) override {
+    host::Devices chosen = ports_->follow(listing.devices, poll.now);
+    if (chosen.empty())
+      return not_present("no RoCE port on a physical function, so no pause or PHY counters");
+    return chosen;
   }
 
-  std::shared_ptr<host::Host> host_;
-  std::shared_ptr<const Transport> transport_;
-  std::vector<std::shared_ptr<host::Device>> devices_;
-  TimePoint devices_changed_ = kNever;
-  TimePoint searched_ = kNever;
-  std::vector<Adapter> adapters_;
-  std::map<std::shared_ptr<const host::Device>, std::shared_ptr<Reader>> readers_;
+  std::shared_ptr<PhysicalPorts> ports_ = std::make_shared<PhysicalPorts>();
 };
 
 std::unique_ptr<Collector> make(const Environment& environment) {

@@ -18,6 +18,11 @@ Result<bool> is_the_one_in_sysfs(const Transport& transport, const PhysicalPort&
   return address && sysfs::read_text(port.path + "/address") == *address;
 }
 
+// Renamed or removed since it was found. The kernel refuses this file as soon as a removal begins.
+bool has_left(const PhysicalPort& port) {
+  return !port.path.empty() && !sysfs::read_text(port.path + "/address");
+}
+
 }  // namespace
 
 bool Interface::read(const Transport& transport, const host::Device& device, const PhysicalPort& port,
@@ -34,6 +39,7 @@ bool Interface::read(const Transport& transport, const host::Device& device, con
 
   const auto is_ours = is_the_one_in_sysfs(transport, port);
   if (is_ours == false) {
+    if (has_left(port)) return false;
     report_unreadable("is not in this network namespace, so its pause and PHY counters are missing",
                       "run in the host's network namespace (hostNetwork: true), with the host's /sys");
     return false;
@@ -51,6 +57,7 @@ bool Interface::read(const Transport& transport, const host::Device& device, con
     was_refused ? backoff_.refused(poll.now) : backoff_.succeeded();
   }
   if (!outcome_) {
+    if (has_left(port)) return false;
     report_unreadable("gives no statistics: " + outcome_.error().message,
                       fmt::format("try `ethtool -S {}`, and see the kernel log", port.netdev));
   } else if (columns_.empty()) {

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <set>
 
 #include "collectors/core/text.h"
@@ -49,15 +50,40 @@ std::vector<PhysicalPort> ports_of(const host::Identity& device, std::set<std::s
 
 }  // namespace
 
-std::vector<Adapter> find_physical_ports(std::span<const std::shared_ptr<host::Device>> devices) {
-  std::vector<Adapter> adapters;
+host::Devices PhysicalPorts::follow(const host::Devices& devices, TimePoint now) {
+  // A new device's interface may come a little after it, so searches start close together and thin out.
+  const auto pause = std::min<Clock::duration>(searched_ - devices_changed_, std::chrono::minutes{1});
+  const bool devices_changed = devices != devices_;
+  if (devices_changed) {
+    devices_ = devices;
+    devices_changed_ = now;
+  }
+  if (is_outdated_.exchange(false) || devices_changed || now >= searched_ + pause) {
+    searched_ = now;
+    search();
+  }
+  return with_ports_;
+}
+
+std::vector<PhysicalPort> PhysicalPorts::of(const host::Device& device) const {
+  const std::scoped_lock lock{mutex_};
+  const auto found = ports_.find(&device);
+  return found != ports_.end() ? found->second : std::vector<PhysicalPort>{};
+}
+
+void PhysicalPorts::search() {
+  decltype(ports_) found;
   std::set<std::string> taken;
-  for (const auto& device : devices) {
+  with_ports_.clear();
+  for (const auto& device : devices_) {
     if (device->identity().function.is_virtual) continue;
     auto ports = ports_of(device->identity(), taken);
-    if (!ports.empty()) adapters.push_back({device, std::move(ports)});
+    if (ports.empty()) continue;
+    found.emplace(device.get(), std::move(ports));
+    with_ports_.push_back(device);
   }
-  return adapters;
+  const std::scoped_lock lock{mutex_};
+  ports_ = std::move(found);
 }
 
 }  // namespace collectors::ethtool

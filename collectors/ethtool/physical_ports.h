@@ -1,8 +1,9 @@
 #pragma once
 
+#include <atomic>
 #include <cstdint>
-#include <memory>
-#include <span>
+#include <map>
+#include <mutex>
 #include <string>
 #include <vector>
 
@@ -16,14 +17,25 @@ struct PhysicalPort {
   std::string path;  // the interface's folder in sysfs; empty if that does not show it
 };
 
-struct Adapter {
-  std::shared_ptr<const host::Device> device;
-  std::vector<PhysicalPort> ports;
-};
+// The physical ports under the host's RoCE ports, each once. None is a virtual function's, where a call can
+// wait for the firmware's mailbox as long as a job runs. Asks no driver.
+class PhysicalPorts {
+ public:
+  // Returns those of `devices` that have any. For one thread at a time; any thread may call the others.
+  [[nodiscard]] host::Devices follow(const host::Devices& devices, TimePoint now);
+  [[nodiscard]] std::vector<PhysicalPort> of(const host::Device& device) const;
+  void search_again() { is_outdated_ = true; }
 
-// The physical ports under the RoCE ports of `devices`, each once. None is a virtual function's, where a call
-// can wait for the firmware's mailbox as long as a job runs. Asks no driver.
-[[nodiscard]] std::vector<Adapter> find_physical_ports(
-    std::span<const std::shared_ptr<host::Device>> devices);
+ private:
+  void search();
+
+  host::Devices devices_;
+  host::Devices with_ports_;
+  TimePoint devices_changed_ = kNever;
+  TimePoint searched_ = kNever;
+  std::atomic<bool> is_outdated_ = false;
+  mutable std::mutex mutex_;
+  std::map<const host::Device*, std::vector<PhysicalPort>> ports_;  // under the mutex
+};
 
 }  // namespace collectors::ethtool

@@ -10,6 +10,16 @@ std::string Device::title() const {
   return identity_.space ? fmt::format("{}@{}", name(), identity_.space->inode) : name();
 }
 
+bool Device::is_gone() const {
+  if (!identity_.kernel) return !sysfs::exists(identity_.path);
+  // Netlink loses a device first; sysfs keeps it until its last user has let go.
+  netlink::Session asking = session();
+  const auto found = netlink::find_device(asking, identity_.kernel->index);
+  if (!found) return identity_.space && !netns::is_reachable(*identity_.space);
+  const std::optional<netlink::DeviceEntry>& entry = *found;
+  return !entry || entry->name != name();
+}
+
 sysfs::Folder Device::folder(const std::string& relative_path) const {
   return folder_at(identity_.path + '/' + relative_path);
 }

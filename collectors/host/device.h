@@ -5,6 +5,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "collectors/core/snapshot.h"
 #include "collectors/host/counter_metrics.h"
@@ -49,6 +50,8 @@ class Device {
   [[nodiscard]] const std::string& name() const { return identity_.name; }
   // The name, with @NETNS for a device in another namespace: unlike the name, no two devices share it.
   [[nodiscard]] std::string title() const;
+  // Whether it has been removed, renamed or moved since it was listed.
+  [[nodiscard]] bool is_gone() const;
   [[nodiscard]] netlink::Session session() const { return netlink::Session{transport_}; }
   [[nodiscard]] sysfs::Folder folder_at(std::string path) const { return {std::move(path), budget_}; }
   [[nodiscard]] sysfs::Folder folder(const std::string& relative_path) const;
@@ -74,5 +77,7 @@ class Device {
   TimePoint ports_listed_ = kNever;
   std::map<std::uint32_t, Port> ports_;
 };
+
+using Devices = std::vector<std::shared_ptr<Device>>;
 
 }  // namespace collectors::host

@@ -13,17 +13,12 @@
 namespace collectors::host {
 
 struct Listing {
-  std::vector<std::shared_ptr<Device>> devices;  // those that the configuration selects, by name
+  Devices devices;  // those that the configuration selects, by name
   std::vector<Finding> findings;
   std::optional<bool> is_exclusive{};  // the kernel's netns mode; empty where netlink does not tell
   bool is_blind = false;               // devices in other namespaces may be missing
   std::map<std::uint64_t, std::vector<std::uint32_t>> pids_by_netns{};  // of the namespaces that have devices
 };
-
-// All collectors say it in the same words, so that it is logged once.
-inline tl::unexpected<Error> no_devices() {
-  return not_present("no RDMA devices: none is present, its driver is not loaded, or `devices` selects none");
-}
 
 // The host's RDMA devices: the union of netlink's and sysfs's. Shared by all collectors and threads.
 class Host {

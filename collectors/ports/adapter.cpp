@@ -6,31 +6,39 @@
 #include "collectors/ports/metrics.h"
 
 namespace collectors::ports {
+namespace {
 
-Adapter read_adapter(const host::Identity& device) {
-  const auto file = [&](const char* name) { return sysfs::read_text(device.path + name).value_or(""); };
+// A live update changes it, so the listing's is not to be kept.
+std::string firmware_version_of(const host::Device& device) {
+  const host::Identity& identity = device.identity();
+  const auto text = sysfs::read_text(identity.path + "/fw_ver");
+  if (text || !identity.kernel) return text.value_or("");
+  netlink::Session session = device.session();
+  const auto entry = netlink::find_device(session, identity.kernel->index).value_or(std::nullopt);
+  return entry.value_or(*identity.kernel).firmware_version;
+}
+
+}  // namespace
+
+Adapter read_adapter(const host::Device& device) {
+  const host::Identity& identity = device.identity();
+  const auto file = [&](const char* name) { return sysfs::read_text(identity.path + name).value_or(""); };
   Adapter adapter;
-  if (device.kernel && device.kernel->node_guid) {
-    adapter.node_guid = fmt::format("{:#018x}", *device.kernel->node_guid);
+  if (identity.kernel && identity.kernel->node_guid) {
+    adapter.node_guid = fmt::format("{:#018x}", *identity.kernel->node_guid);
   } else if (std::string groups = file("/node_guid"); !groups.empty()) {
     std::erase(groups, ':');
     adapter.node_guid = "0x" + groups;
   }
-  adapter.firmware_version = file("/fw_ver");  // a live update changes it
-  if (adapter.firmware_version.empty() && device.kernel)
-    adapter.firmware_version = device.kernel->firmware_version;
+  adapter.firmware_version = firmware_version_of(device);
   adapter.board_id = file("/board_id");
   adapter.hca_type = file("/hca_type");
 
-  if (device.function.pci_address.empty()) return adapter;
+  if (identity.function.pci_address.empty()) return adapter;
   adapter.numa_node = parse_number<std::uint64_t>(file("/device/numa_node"));  // -1 where it is unknown
-  if (device.function.is_made_here) {
-    const auto siblings = sysfs::list(device.path + "/device/physfn/infiniband");
-    if (siblings && !siblings->empty()) adapter.physical_function = siblings->front().name;
-  } else {
-    adapter.pcie = sysfs::read_pcie_link(device.path + "/device", "current");
-    adapter.pcie_maximum = sysfs::read_pcie_link(device.path + "/device", "max");
-  }
+  if (identity.function.is_made_here) return adapter;
+  adapter.pcie = sysfs::read_pcie_link(identity.path + "/device", "current");
+  adapter.pcie_maximum = sysfs::read_pcie_link(identity.path + "/device", "max");
   return adapter;
 }
 

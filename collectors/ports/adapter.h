@@ -12,13 +12,13 @@ struct Adapter {
   std::string firmware_version;
   std::string board_id;
   std::string hca_type;
-  std::string physical_function;  // its RDMA device
+
   std::optional<std::uint64_t> numa_node;
   sysfs::PcieLink pcie;
   sysfs::PcieLink pcie_maximum;
 };
 
-[[nodiscard]] Adapter read_adapter(const host::Identity& device);
+[[nodiscard]] Adapter read_adapter(const host::Device& device);
 void describe(const host::Device& device, const Adapter& adapter, Snapshot& out);
 
 }  // namespace collectors::ports

@@ -14,8 +14,33 @@ namespace {
 
 using namespace std::chrono_literals;
 
+// Most Ethernet drivers take rtnl to answer for a port, but not for its counters, which need not wait with
+// it.
+struct EthernetLinks final : host::DeviceReader {
+  [[nodiscard]] const void* lane(const host::Device& /*device*/) const override { return this; }
+
+  Result<Snapshot> read(host::Device& device, const Poll& poll) override {
+    Snapshot out;
+    netlink::Session session = device.session();
+    for (const std::shared_ptr<Link>& link : links) link->read(device, session, poll.now, out);
+    return out;
+  }
+
+  std::vector<std::shared_ptr<Link>> links;
+};
+
 class Reader final : public host::DeviceReader {
  public:
+  explicit Reader(const host::Device& device) {
+    const auto& kernel = device.identity().kernel;
+    if (!kernel || !is_ethernet(*kernel)) return;
+    ethernet_ = std::make_shared<EthernetLinks>();
+    for (const std::uint32_t number : kernel->ports)
+      ethernet_->links.push_back(state_of(device, number).link);
+  }
+
+  [[nodiscard]] std::shared_ptr<DeviceReader> partner() const override { return ethernet_; }
+
   Result<Snapshot> read(host::Device& device, const Poll& poll) override {
     Snapshot out;
     describe_adapter(device, poll.now, out);
@@ -23,8 +48,9 @@ class Reader final : public host::DeviceReader {
     const bool was_reloaded =
         std::exchange(generation_, poll.settings.generation) != poll.settings.generation;
     for (auto& [number, port] : device.ports(poll.now)) {
-      PortState& state = ports_.try_emplace(number, device, number).first->second;
-      if (state.link.read(device, port, adapter_, session, poll.now, out) || was_reloaded) {
+      PortState& state = state_of(device, number);
+      if (!ethernet_) state.link->read(device, session, poll.now, out);
+      if (state.link->has_changed() || was_reloaded) {
         state.counters.retry_refused();
         port.driver_counters.retry_refused();
       }
@@ -36,14 +62,19 @@ class Reader final : public host::DeviceReader {
 
  private:
   struct PortState {
-    PortState(const host::Device& device, std::uint32_t port) : link{device, port}, counters{device, port} {}
-    Link link;
+    PortState(const host::Device& device, std::uint32_t port)
+        : link{std::make_shared<Link>(device, port)}, counters{device, port} {}
+    std::shared_ptr<Link> link;
     PortCounters counters;
   };
 
+  PortState& state_of(const host::Device& device, std::uint32_t port) {
+    return ports_.try_emplace(port, device, port).first->second;
+  }
+
   void describe_adapter(const host::Device& device, TimePoint now, Snapshot& out) {
     if (now >= adapter_read_ + 1min) {
-      adapter_ = read_adapter(device.identity());
+      adapter_ = read_adapter(device);
       adapter_read_ = now;
     }
     describe(device, adapter_, out);
@@ -77,13 +108,14 @@ class Reader final : public host::DeviceReader {
   bool shows_counters_ = false;
   std::uint64_t generation_ = 0;
   std::map<std::uint32_t, PortState> ports_;
+  std::shared_ptr<EthernetLinks> ethernet_;
 };
 
 class PortsCollector final : public host::PerDeviceCollector {
  public:
   explicit PortsCollector(const Environment& environment)
       : PerDeviceCollector{environment.host, Needs::kAnyDevice,
-                           [](const host::Device&) { return std::make_shared<Reader>(); }},
+                           [](const host::Device& device) { return std::make_shared<Reader>(device); }},
         tenants_{environment.owners} {}
 
  private:

@@ -42,9 +42,9 @@ inline constexpr Metric kStateChanges = counter(
     "rdma_port_state_changes_total", "device, port, netdev",
     "Times that an Ethernet port's interface, or each member of its bond, lost or regained its carrier.");
 inline constexpr Metric kRate =
-    gauge("rdma_port_rate_bytes_per_second", "device, port", "The link's nominal rate.");
+    gauge("rdma_port_rate_bytes_per_second", "device, port", "The link's nominal rate, unless it is down.");
 inline constexpr Metric kWidth =
-    gauge("rdma_port_link_width_lanes", "device, port", "The link's active lanes.");
+    gauge("rdma_port_link_width_lanes", "device, port", "The link's active lanes, unless it is down.");
 inline constexpr Metric kReceivedBytes = counter("rdma_port_receive_bytes_total", "device, port",
                                                  "Bytes received, whatever the driver calls them.");
 inline constexpr Metric kTransmittedBytes =

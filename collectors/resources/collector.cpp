@@ -65,7 +65,7 @@ class ResourcesCollector final : public host::PerDeviceCollector {
                            [owners = environment.owners,
                             limits = std::make_shared<verbs::Limits>()](const host::Device& device) {
                              return std::make_shared<Reader>(
-                                 device.name(), device.identity().kernel.value().index, owners, limits);
+                                 device.title(), device.identity().kernel.value().index, owners, limits);
                            }},
         owners_{environment.owners} {}
 

@@ -86,7 +86,7 @@ class Rxe:
         self._command("max_sets", count)
 
     def queries(self):
-        """How often the driver has been asked, by kind of query: "port", "set", "qp" and "link"."""
+        """How often the driver has been asked, by query: "port", "set", "qp", "link" and "context"."""
         return {query: int(count) for query, count in self._state("queries")}
 
     def fail(self, query, failing=True):

@@ -6,6 +6,7 @@ from harness.exporter import eager
 from harness.guest import UNPRIVILEGED
 from harness.netdev import PARAMETERS, Netdev
 from harness.rxe import Rxe
+from harness.waiting import eventually
 
 FRAMES, RAW = "rdma_roce_pfc_pause_frames_total", "rdma_netdev_statistic_total"
 HUGE = 2**60 + 1
@@ -115,21 +116,22 @@ def test_a_bond_under_two_devices_gives_each_member_once(guest, start, add_rxe_o
     assert int(guest.read(f"{PARAMETERS}/reads")) - before == 2
 
 
-def test_a_call_that_blocks_holds_one_worker_and_costs_no_rdma_counter(guest, start, netdev):
+def test_a_call_that_blocks_with_rtnl_held_costs_no_rdma_counter(guest, start, netdev):
     netdev.add("rx_prio3_pause", 30)
-    # Without `ports`: on soft-RoCE, unlike on mlx5, a port's state waits for the lock that the call holds.
-    exporter = watch(start, "--no-collector.ports")
+    exporter = watch(start)
     exporter.fresh("ethtool")
     guest.write(f"{PARAMETERS}/hang", 1)
     try:
-        exporter.until(lambda m: m.select("rdma_scrape_device_stale", collector="ethtool", device="rxe0"),
+        # On soft-RoCE, unlike on mlx5, a port's state waits for that lock.
+        exporter.until(lambda m: set(m.by("collector", "rdma_scrape_device_stale")) == {"ethtool", "ports"},
                        wait=1)
         reads = guest.read(f"{PARAMETERS}/reads")
         for count in range(1, 6):
             Rxe(guest, "rxe0").add("send_err", 1)
             exporter.until(lambda metrics: metrics.value("rdma_send_err_total") == count, wait=1)
-        states = guest.run(f"cat /proc/{exporter.process.pid}/task/*/status").stdout
-        assert states.count("(disk sleep)") == 1 and guest.read(f"{PARAMETERS}/reads") == reads
+        states = f"cat /proc/{exporter.process.pid}/task/*/status"
+        eventually(lambda: guest.run(states).stdout.count("(disk sleep)") == 2)  # the hang wakes now and then
+        assert guest.read(f"{PARAMETERS}/reads") == reads
     finally:
         guest.write(f"{PARAMETERS}/hang", 0)
     exporter.until(lambda m: m.value(FRAMES) == 30 and not m.select("rdma_scrape_device_stale"), timeout=180)

@@ -87,6 +87,23 @@ def test_devices_come_go_and_are_renamed(guest, start):
         "renamed"}
 
 
+def test_a_device_that_is_removed_in_the_middle_of_a_poll_is_no_fault(guest, start):
+    rxe, _ = guest.add_rxe("rxe0"), guest.add_rxe("rxe1")
+    links = [{"match": "*", "auto_mode": ["pid"], "optional_counters": {"enable": ["cc_*"]}}]
+    exporter = start(config=eager("ports", "hw_counters", "qp_counters", "resources", "ethtool", links=links))
+    exporter.fresh()
+    earlier = exporter.log_lines("level=(warn|error)")
+    rxe.hang("port")  # the removal waits for this read, behind which the device's others queue up
+    exporter.until(lambda metrics: metrics.select("rdma_scrape_device_stale", collector="resources"), wait=1)
+    removal = guest.spawn(["ip", "link", "delete", rxe.netdev()])
+    eventually(lambda: len(guest.rdma("dev")) == 1)
+    exporter.scrape(timeout=1)  # sysfs still shows the device
+    rxe.delay("port", 0)
+    assert removal.wait() == 0
+    assert exporter.fresh().value("rdma_devices") == 1
+    assert exporter.log_lines("level=(warn|error)") == earlier
+
+
 def test_a_device_made_again_starts_from_its_new_value_at_once(guest, start):
     rxe = guest.add_rxe()
     rxe.add("send_err", 1000)
@@ -155,6 +172,11 @@ def test_a_device_that_refuses_from_the_start_is_left_alone_and_named_once(guest
     assert refusing.queries()["port"] == asked
     assert devices(metrics) == {"rxe0"} and metrics.select("rdma_port_unreadable", device="rxe1")
     assert len(exporter.log_lines("rxe1.*unreadable|unreadable.*rxe1")) == 1
+
+
+def test_without_sysfs_a_device_that_refuses_from_the_start_is_named(guest, start):
+    guest.add_rxe().fail("port")
+    assert start(prefix=WITHOUT_SYSFS).scrape().value("rdma_port_unreadable", name="hw_counters") == 1
 
 
 def test_counters_go_while_a_device_refuses_and_then_return(guest, start):

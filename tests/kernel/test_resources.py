@@ -52,6 +52,21 @@ def test_without_the_verbs_device_only_the_maxima_are_missing(guest, start):
     assert owned(metrics, "qp") == {"job": 1, "[kernel]": 1}
 
 
+def test_a_device_that_hangs_and_then_fails_to_open_costs_no_other_its_maxima(guest, start):
+    def with_maxima(metrics):
+        return set(metrics.by("device", "rdma_resources_max", kind="qp"))
+
+    stuck, _ = guest.add_rxe("rxe0"), guest.add_rxe("rxe1")
+    stuck.hang("context")
+    stuck.fail("context")
+    exporter = start(config=EAGER)
+    exporter.until(lambda metrics: with_maxima(metrics) == {"rxe1"}, wait=2)
+    stuck.delay("context", 0)
+    assert with_maxima(exporter.until(lambda m: m.select("rdma_resources", device="rxe0"))) == {"rxe1"}
+    stuck.fail("context", False)
+    exporter.until(lambda metrics: with_maxima(metrics) == {"rxe0", "rxe1"})
+
+
 def test_a_leak_of_qps_or_of_regions_alone_shows_under_its_owner_and_ends_with_it(guest, start):
     rxe = guest.add_rxe()
     leaks = rxe.hold("-c", "qp_leak", "-q", 10), rxe.hold("-c", "mr_leak", "-q", 0, "-m", 4)

@@ -6,7 +6,7 @@
 //   DEVICE add SET COUNTER AMOUNT     DEVICE flow SET COUNTER PER_SECOND     DEVICE max_sets COUNT
 //   DEVICE fail QUERY 0|1             DEVICE delay QUERY MILLISECONDS        (-1 hangs until it is changed)
 // Reading it gives "DEVICE queries QUERY COUNT" and "DEVICE set SET THREAD QP_TYPE" lines.
-// A QUERY is port, set, qp or link; each stands for a firmware command on real hardware.
+// A QUERY is port, set, qp, link or context; each stands for a firmware command on real hardware.
 #include <linux/delay.h>
 #include <linux/kprobes.h>
 #include <linux/module.h>
@@ -23,8 +23,8 @@ module_param(driver, int, 0644);
 MODULE_PARM_DESC(driver, "0: plain rxe; 1: with sets and optional counters; 2: with mlx5's counters too");
 
 enum { MAX_COUNTERS = 64, MAX_SET_ID = 255 };  // mlx5's ids have 8 bits
-enum query { PORT, SET, QP, LINK, QUERIES };
-static const char* const query_names[] = {"port", "set", "qp", "link"};
+enum query { PORT, SET, QP, LINK, CONTEXT, QUERIES };
+static const char* const query_names[] = {"port", "set", "qp", "link", "context"};
 
 struct lab_set {
   bool used;
@@ -146,6 +146,10 @@ static int read_link(struct ib_device* ib, u32 port, struct ib_port_attr* attr) 
   return ask_firmware(ib, LINK) ?: native.query_port(ib, port, attr);
 }
 
+static int open_context(struct ib_ucontext* context, struct ib_udata* data) {
+  return ask_firmware(context->device, CONTEXT) ?: native.alloc_ucontext(context, data);
+}
+
 // As on mlx5, an optional counter starts from 0 each time that it is enabled.
 static int switch_optional(struct ib_device* ib, u32 port, unsigned int index, bool enable) {
   struct lab_device* lab = find(ib);
@@ -199,6 +203,7 @@ static int on_register(struct kprobe* probe, struct pt_regs* regs) {
   ops->counter_dealloc = release_set;
   ops->query_qp = read_qp;
   ops->query_port = read_link;
+  ops->alloc_ucontext = open_context;
   ops->disassociate_ucontext = allow_move;
   ops->dealloc_driver = forget;
   return 0;

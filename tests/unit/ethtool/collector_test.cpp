@@ -37,11 +37,13 @@ struct FakeTransport final : Transport {
     std::vector<std::uint64_t> found;
     for (const auto& [name, value] : lists.at(netdev)) found.push_back(value);
     after_values();
+    found.resize(found.size() - values_cut);
     return found;
   }
 
   std::map<std::string, List> lists;
   std::string refusing;
+  std::size_t values_cut = 0;
   std::function<void()> after_values = [] {};
   mutable std::vector<std::string> asked;
 };
@@ -88,8 +90,11 @@ class Ethtool : public testing::Test {
     const Poll poll{settings, now};
     std::vector<std::string> lines;
     problems.clear();
-    for (const Part& part : collector->plan(poll).value_or(std::vector<Part>{})) {
-      const Snapshot snapshot = part.read(poll).value();
+    const auto parts = collector->plan(poll).value();
+    for (const Part& part : parts) {
+      const auto read = part.read(poll);
+      if (!read) problems.push_back(read.error().message);
+      const Snapshot snapshot = read.value_or(Snapshot{});
       for (const Finding& finding : snapshot.findings()) problems.push_back(finding.problem);
       for (const Sample& sample : snapshot.samples()) {
         std::string line;
@@ -207,6 +212,24 @@ TEST_F(OneAdapter, AListThatNeverSettlesGivesNothingUntilItDoes) {
   EXPECT_THAT(poll(), ElementsAre("mlx5_0 1 eth0 rx 3 = 1"));
 }
 
+TEST_F(OneAdapter, FewerValuesThanNamesGiveNothing) {
+  kernel->lists["eth0"]["rx_prio4_pause"] = 4;
+  kernel->values_cut = 1;
+  EXPECT_THAT(poll(), ElementsAre("mlx5_0 1 ethtool eth0 = 1"));
+}
+
+TEST_F(OneAdapter, AnInterfaceThatWasRenamedSinceTheSearchIsNoFinding) {
+  poll();
+  poll(1h);
+  kernel->lists.erase("eth0");
+  fs::remove_all(net / "eth0");
+  add_netdev("uplink", "0000:01:00.0");
+  add_port("mlx5_0", 1, "uplink");
+  EXPECT_THAT(poll(), IsEmpty());
+  EXPECT_THAT(problems, IsEmpty());
+  EXPECT_THAT(poll(), ElementsAre("mlx5_0 1 uplink rx 3 = 1"));
+}
+
 TEST_F(OneAdapter, ACounterThatDipsIsLeftOutAndAGaugeIsNot) {
   kernel->lists["eth0"] = {{"outbound_pci_stalled_rd", 50}, {"rx_prio3_pause", 100}};
   poll();
@@ -223,7 +246,8 @@ TEST_F(OneAdapter, AnotherNamespacesInterfaceOfTheSameNameIsNotRead) {
 
 TEST_F(OneAdapter, AnInfinibandPortIsNotAsked) {
   tree.write(root / "class/infiniband/mlx5_0/ports/1/link_layer", "InfiniBand");
-  EXPECT_EQ(collector->plan({settings, now}).error().kind, Error::Kind::kNotPresent);
+  EXPECT_THAT(poll(), IsEmpty());
+  EXPECT_THAT(problems, ElementsAre(testing::HasSubstr("no RoCE port")));
 }
 
 }  // namespace

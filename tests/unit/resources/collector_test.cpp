@@ -28,7 +28,8 @@ struct ResourcesTest : testing::Test, FakeHost {
                            u64(RDMA_NLDEV_ATTR_RES_SUMMARY_ENTRY_CURR, count) +
                            u64(netlink::kAttrResSummaryEntryMax, 262144));
     };
-    const std::uint32_t qps = plain_qps + qps_without_cq;
+    const bool shows_all = asked.attributes.get<std::uint8_t>(netlink::kAttrDriverDetails) == 1;
+    const std::uint32_t qps = plain_qps + qps_without_cq + (shows_all ? drivers_qps : 0);
     if (!asked.is_dump)
       return {asked.reply(
           attribute(RDMA_NLDEV_ATTR_RES_SUMMARY, summary("cq", 1) + summary("qp", qps) + summary("new", 2)))};
@@ -38,13 +39,14 @@ struct ResourcesTest : testing::Test, FakeHost {
     std::string entries;
     for (std::uint32_t id = 0; id < (about_qps ? qps : 1); ++id) {
       entries += attribute(kind.entry, u32(kind.id, id) + u32(RDMA_NLDEV_ATTR_RES_PID, 7) +
-                                           u64(RDMA_NLDEV_ATTR_RES_USECNT, 2ULL * plain_qps));
+                                           u64(RDMA_NLDEV_ATTR_RES_USECNT, 2ULL * (plain_qps + drivers_qps)));
     }
     return {asked.reply(attribute(kind.table, entries)), asked.done()};
   }
 
   std::uint32_t plain_qps = 4;
   std::uint32_t qps_without_cq = 0;
+  std::uint32_t drivers_qps = 0;
   int qp_dumps = 0;
   std::unique_ptr<Collector> collector = kCollector.make(environment);
 };
@@ -54,6 +56,29 @@ TEST_F(ResourcesTest, TakesMaximaAndNewKindsFromTheKernel) {
   EXPECT_EQ(polled.series.at("rdma_resources_max{kind=qp}"), 262144);
   EXPECT_EQ(polled.series.at("rdma_resources{kind=new}"), 2);
   EXPECT_EQ(polled.problems, "");
+}
+
+TEST_F(ResourcesTest, CountsQpsOfADriversOwnTypeWithAndWithoutADump) {
+  drivers_qps = 8;
+  const auto series = poll(*collector).series;
+  EXPECT_EQ(series.at("rdma_resources{kind=qp}"), 12);
+  EXPECT_EQ(series.at(kExact), 12);
+  EXPECT_EQ(qp_dumps, 0);
+  qps_without_cq = 1;
+  EXPECT_EQ(poll(*collector).series.at(kExact), 13);
+}
+
+TEST_F(ResourcesTest, ARefusalIsAFailureUnlessTheDeviceWasRemovedOrRenamed) {
+  std::string afterwards = listed_device;
+  answer = [&](const Asked& asked) {
+    listed_device = afterwards;
+    return Datagrams{asked.error(EINVAL)};
+  };
+  EXPECT_NE(poll(*collector).problems, "");
+  afterwards = device_entry(0, "renamed");
+  EXPECT_EQ(poll(*collector).problems, "");
+  afterwards.clear();
+  EXPECT_EQ(poll(*collector).problems, "");
 }
 
 TEST_F(ResourcesTest, OneDumpTeachesItTheQpsThatUseNoCq) {
