@@ -6,6 +6,7 @@
 //   NETDEV add AMOUNT NAME      NETDEV flow PER_SECOND NAME      NETDEV drop 0 NAME
 #include <linux/delay.h>
 #include <linux/ethtool.h>
+#include <linux/hash.h>
 #include <linux/module.h>
 #include <linux/netdevice.h>
 #include <linux/nsproxy.h>
@@ -27,20 +28,24 @@ struct statistic {
   u64 base, per_second;
 };
 
-static LIST_HEAD(statistics);  // guarded by the rtnl lock
+// Guarded by the rtnl lock. By interface, so that a read costs no more when there are many.
+enum { LIST_BITS = 12 };
+static struct list_head lists[1 << LIST_BITS];
+
+static struct list_head* list_of(struct net_device* netdev) { return &lists[hash_ptr(netdev, LIST_BITS)]; }
 
 static u64 flowed(u64 per_second) { return mul_u64_u64_div_u64(per_second, ktime_get_ns(), NSEC_PER_SEC); }
 
 static int count_names(struct net_device* netdev, int set) {
   struct statistic* statistic;
   int count = 0;
-  list_for_each_entry(statistic, &statistics, node) count += statistic->netdev == netdev;
+  list_for_each_entry(statistic, list_of(netdev), node) count += statistic->netdev == netdev;
   return set == ETH_SS_STATS ? count : -EOPNOTSUPP;
 }
 
 static void read_names(struct net_device* netdev, u32 set, u8* names) {
   struct statistic* statistic;
-  list_for_each_entry(statistic, &statistics, node) {
+  list_for_each_entry(statistic, list_of(netdev), node) {
     if (statistic->netdev == netdev) ethtool_puts(&names, statistic->name);
   }
 }
@@ -49,7 +54,7 @@ static void read_values(struct net_device* netdev, struct ethtool_stats* request
   struct statistic* statistic;
   reads++;
   while (READ_ONCE(hang)) msleep(20);
-  list_for_each_entry(statistic, &statistics, node) {
+  list_for_each_entry(statistic, list_of(netdev), node) {
     if (statistic->netdev == netdev) *values++ = statistic->base + flowed(statistic->per_second);
   }
 }
@@ -64,7 +69,7 @@ static void drop(struct statistic* statistic) {
 
 static struct statistic* find_or_add(struct net_device* netdev, const char* name) {
   struct statistic *statistic, *next;
-  list_for_each_entry_safe(statistic, next, &statistics, node) {
+  list_for_each_entry_safe(statistic, next, list_of(netdev), node) {
     if (statistic->netdev != netdev) continue;
     if (netdev->ethtool_ops != &operations) {
       drop(statistic);  // of an earlier interface at this address
@@ -75,7 +80,7 @@ static struct statistic* find_or_add(struct net_device* netdev, const char* name
   statistic = kzalloc(sizeof(*statistic), GFP_KERNEL | __GFP_NOFAIL);
   statistic->netdev = netdev;
   strscpy(statistic->name, name);
-  list_add_tail(&statistic->node, &statistics);
+  list_add_tail(&statistic->node, list_of(netdev));
   netdev->ethtool_ops = &operations;
   return statistic;
 }
@@ -110,7 +115,10 @@ static ssize_t write_command(struct file* file, const char __user* text, size_t 
 
 static const struct proc_ops control = {.proc_write = write_command, .proc_lseek = noop_llseek};
 
-static int __init start(void) { return proc_create("lab_ethtool", 0200, NULL, &control) ? 0 : -ENOMEM; }
+static int __init start(void) {
+  for (int i = 0; i < ARRAY_SIZE(lists); i++) INIT_LIST_HEAD(&lists[i]);
+  return proc_create("lab_ethtool", 0200, NULL, &control) ? 0 : -ENOMEM;
+}
 
 module_init(start);  // no exit: interfaces keep pointers into this module
 MODULE_DESCRIPTION("Ethtool statistics on any interface, for tests");
