@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "config/fabric_files.h"
+#include "config/number.h"
 #include "config/yaml.h"
 
 namespace config {
@@ -18,7 +19,7 @@ PortName read_port_name(const Value& value) {
   const std::string text = value.text();
   const std::size_t slash = text.find('/');
   PortName name{text.substr(0, slash), {}};
-  if (slash != std::string::npos) name.port = parse_number<std::uint8_t>(text.substr(slash + 1), 10);
+  if (slash != std::string::npos) name.port = parse_number<std::uint8_t>(text.substr(slash + 1));
   if (name.device.empty() || name.device.find_first_of("*?[ ") != std::string::npos ||
       (slash != std::string::npos && !name.port)) {
     value.refuse("expected one DEVICE or DEVICE/PORT, such as mlx5_0/1");
@@ -73,8 +74,8 @@ std::string Shard::text() const { return fmt::format("{}/{}", index, count); }
 std::optional<Shard> parse_shard(std::string_view text) {
   const std::size_t slash = text.find('/');
   if (slash == std::string_view::npos) return std::nullopt;
-  const auto index = parse_number<std::uint32_t>(text.substr(0, slash), 10);
-  const auto count = parse_number<std::uint32_t>(text.substr(slash + 1), 10);
+  const auto index = parse_number<std::uint32_t>(text.substr(0, slash));
+  const auto count = parse_number<std::uint32_t>(text.substr(slash + 1));
   if (!index || !count || *index >= *count || *count > kMaxShards) return std::nullopt;
   return Shard{*index, *count};
 }

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "config/number.h"
+
 namespace config {
 namespace {
 
@@ -17,12 +19,6 @@ std::string_view trimmed(std::string_view text) {
   if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
   text.remove_prefix(std::min(text.find_first_not_of(kBlank), text.size()));
   return text.substr(0, text.find_last_not_of(kBlank) + 1);
-}
-
-// The prefix is a must: infiniband-diags and OpenSM would read the same digits without it as another number.
-std::optional<std::uint64_t> parse_hex(std::string_view word) {
-  if (!word.starts_with("0x") && !word.starts_with("0X")) return std::nullopt;
-  return parse_number<std::uint64_t>(word.substr(2), 16);
 }
 
 std::string_view take_line(std::string_view& text) {
@@ -51,6 +47,8 @@ Parsed<void> add_entry(std::string_view line, NodeNames& names) {
   if (line.find('\0') != std::string_view::npos) return Refusal{"not plain text; save it as UTF-8"};
   if (line.empty() || line.starts_with('#')) return {};
   const std::string_view word = line.substr(0, line.find_first_of(" \t\""));
+  // The prefix is a must: infiniband-diags and OpenSM would read the same digits without it as another
+  // number.
   const std::optional<std::uint64_t> guid = parse_hex(word);
   if (!guid) {
     return Refusal{

@@ -1,8 +1,6 @@
 #pragma once
 
-#include <charconv>
 #include <cstdint>
-#include <optional>
 #include <string>
 #include <string_view>
 
@@ -17,12 +15,5 @@ namespace config {
 
 // One number, written as in opensm.conf. No message shows the text.
 [[nodiscard]] Parsed<std::uint64_t> parse_m_key(const std::string& name, std::string_view text);
-
-template <class T>
-[[nodiscard]] std::optional<T> parse_number(std::string_view digits, int base) {
-  T number{};
-  const auto [end, error] = std::from_chars(digits.begin(), digits.end(), number, base);
-  return error == std::errc{} && end == digits.end() ? std::optional{number} : std::nullopt;
-}
 
 }  // namespace config

@@ -7,12 +7,12 @@
 
 #include <algorithm>
 #include <cctype>
-#include <charconv>
 #include <set>
 #include <sstream>
 #include <stdexcept>
 
 #include "config/duration.h"
+#include "config/number.h"
 #include "config/spelling.h"
 
 namespace config {
@@ -156,14 +156,12 @@ bool Value::flag() const {
 
 std::uint64_t Value::integer(std::uint64_t min, std::uint64_t max) const {
   const std::string word = text();
-  const bool hex = word.starts_with("0x") || word.starts_with("0X");
-  const auto digits = std::string_view{word}.substr(hex ? 2 : 0);
-  std::uint64_t result = 0;
-  const auto [end, error] = std::from_chars(digits.begin(), digits.end(), result, hex ? 16 : 10);
-  if (error != std::errc{} || end != digits.end() || result < min || result > max) {
+  std::optional<std::uint64_t> result = parse_hex(word);
+  if (!result) result = parse_number<std::uint64_t>(word);
+  if (!result || *result < min || *result > max) {
     refuse(fmt::format("expected a whole number from {} to {}, found {}", min, max, quoted(word)));
   }
-  return result;
+  return *result;
 }
 
 Duration Value::duration(Duration min, Duration max) const {

@@ -1,11 +1,13 @@
 #pragma once
 
-#include <charconv>
-#include <optional>
 #include <string_view>
 #include <vector>
 
+#include "config/number.h"
+
 namespace collectors {
+
+using config::parse_number;
 
 constexpr std::string_view trimmed(std::string_view text) {
   constexpr std::string_view kSpace = " \t\r\n";
@@ -22,15 +24,6 @@ inline std::vector<std::string_view> split(std::string_view text, std::string_vi
     begin = text.find_first_not_of(separators, end);
   }
   return pieces;
-}
-
-// The decimal number that is the whole of `text`.
-template <class T>
-std::optional<T> parse_number(std::string_view text) {
-  T number{};
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
-  if (error != std::errc{} || end != text.end()) return std::nullopt;
-  return number;
 }
 
 }  // namespace collectors
