@@ -15,16 +15,14 @@ double Sample::as_double() const {
 }
 
 LabelsId Snapshot::labels(LabelsId base, std::initializer_list<Label> more) {
-  // By index, as the vector may move while it grows.
-  for (std::size_t i = 0; i < stored(base).size(); ++i) labels_.push_back(stored(base)[i]);
   for (const auto& [name, value] : more) {
     if (value.empty()) continue;
     labels_.push_back(
         {name, static_cast<std::uint32_t>(label_text_.size()), static_cast<std::uint32_t>(value.size())});
     label_text_ += value;
   }
-  set_ends_.push_back(static_cast<std::uint32_t>(labels_.size()));
-  return static_cast<LabelsId>(set_ends_.size() - 1);
+  sets_.push_back({base, static_cast<std::uint32_t>(labels_.size())});
+  return static_cast<LabelsId>(sets_.size() - 1);
 }
 
 void Snapshot::add(const std::shared_ptr<const OwnedMetric>& metric, LabelsId labels, Number value) {
@@ -45,6 +43,13 @@ double Snapshot::true_value(const Sample& sample) const {
                                                              : sample.as_double();
 }
 
+void Snapshot::reserve(Size before) {
+  const auto more = [](std::size_t count) { return count + (count / 64); };
+  samples_.reserve(more(before.samples));
+  labels_.reserve(more(before.labels));
+  label_text_.reserve(more(before.label_bytes));
+}
+
 void Snapshot::report(Finding finding) {
   if (std::ranges::find(findings_, finding) == findings_.end()) findings_.push_back(std::move(finding));
 }
@@ -55,12 +60,6 @@ std::string_view Snapshot::label(LabelsId labels, std::string_view name) const {
     if (label.name == name) value = label.value;
   });
   return value;
-}
-
-std::span<const Snapshot::StoredLabel> Snapshot::stored(LabelsId labels) const {
-  const auto set = static_cast<std::size_t>(labels);
-  const std::uint32_t begin = set == 0 ? 0 : set_ends_[set - 1];
-  return std::span{labels_}.subspan(begin, set_ends_[set] - begin);
 }
 
 }  // namespace collectors

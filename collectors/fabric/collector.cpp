@@ -113,15 +113,14 @@ class FabricCollector final : public Collector {
 
   Snapshot report(const Poll& poll) {
     Snapshot out;
-    out.reserve(last_samples_ +
-                (last_samples_ / 64));  // growing by doubling would hold the samples three times
+    out.reserve(last_size_);
     report_access(connection_->endpoint.port, shard_, health_, out);
     if (port_is_mute_) out.report(mute_port());
     if (!topology_.nodes.empty()) {
       report_coverage(topology_, agents_, health_, poll.now, out);
       report_nodes(topology_, agents_, poll.settings.fabric, out);
     }
-    last_samples_ = out.samples().size();
+    last_size_ = out.size();
     return out;
   }
 
@@ -134,7 +133,7 @@ class FabricCollector final : public Collector {
   Topology topology_;
   Agents agents_;
   Health health_;
-  std::size_t last_samples_ = 0;
+  Snapshot::Size last_size_;
   std::unique_ptr<Connection> connection_;
 };
 

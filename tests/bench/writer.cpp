@@ -33,7 +33,7 @@ void time_ours() {
   }
   report("rdma-exporter", [&] {
     collectors::Snapshot snapshot;
-    snapshot.reserve(std::size_t{kPorts} * kFamilies);
+    snapshot.reserve({.samples = std::size_t{kPorts} * kFamilies});
     for (int port = 0; port < kPorts; ++port) {
       const auto labels = snapshot.labels({{"guid", guid_of(port)}, {"port", std::to_string(port % 40)}});
       for (int family = 0; family < kFamilies; ++family)
