@@ -6,7 +6,7 @@ add_component(verbs sources/verbs core ${CMAKE_DL_LIBS})
 add_component(netns sources/netns sysfs)
 add_component(ethtool_source sources/ethtool core)
 add_component(host host sysfs netlink netns procfs)
-add_component(umad sources/umad core ibumad ibmad)
+add_component(umad sources/umad sysfs ibumad ibmad)
 
 # Every other folder is a collector.
 subfolders(folders)

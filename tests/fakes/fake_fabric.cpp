@@ -34,6 +34,9 @@ class FakeFabric::Transport final : public umad::Transport {
     std::vector<Delivery> deliveries{{mad, Arrival::kReply, 200us}};
     put_bits(deliveries[0].mad, 64, 32, 0xfeed);  // the kernel's half of the transaction id
     if (node == nullptr || !node->answer(deliveries[0].mad, to, entry_port)) {
+      // The kernel puts a route of no hops to our own port at once, and fails the send if that refuses.
+      if (by_route && mad[7] == 0)
+        return collectors::failed("send a MAD through " + port_.name.text(), EINVAL);
       deliveries[0] = {mad, Arrival::kTimeout, timeout};
     }
     if (fabric_.tamper) fabric_.tamper(request, deliveries);
@@ -45,6 +48,8 @@ class FakeFabric::Transport final : public umad::Transport {
   }
 
   Result<Arrival> receive(umad::Mad& mad, std::chrono::milliseconds wait) override {
+    if (fabric_.device_removed) return collectors::failed("receive a MAD through " + port_.name.text(), EIO);
+    now_ += fabric_.stall.exchange({});
     const bool arrives = !due_.empty() && due_.begin()->first <= now() + wait;
     const TimePoint until = arrives ? due_.begin()->first : now() + wait;
     if (fabric_.real_time) std::this_thread::sleep_until(until);

@@ -63,6 +63,7 @@ class FakeFabric {
   std::function<void(const Request&, std::vector<Delivery>&)> tamper;
   bool real_time = false;
   std::atomic<bool> device_removed = false;
+  std::atomic<collectors::Clock::duration> stall{};  // the next receive returns this much later
   std::atomic<int> closed_with_replies_due = 0;
 
  private:

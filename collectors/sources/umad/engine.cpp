@@ -96,9 +96,16 @@ Result<void> Engine::step(const Handler& handle) {
   const auto wait = std::chrono::ceil<std::chrono::milliseconds>(next_due_ - now_);
   const Result<Arrival> arrival = transport_->receive(mad, std::clamp(wait, 1ms, kTick));
   if (!arrival) return tl::unexpected{arrival.error()};
-  now_ = transport_->now();
+  advance_clock();
   if (*arrival != Arrival::kNothing) dispatch(*arrival, mad, handle);
   return {};
+}
+
+// While the process was stopped, or a send blocked, replies have queued up: their flights are not overdue.
+void Engine::advance_clock() {
+  const TimePoint before = std::exchange(now_, transport_->now());
+  if (now_ - before < kGrace) return;
+  for (Flight& flight : flights_) flight.due += now_ - before;
 }
 
 Result<void> Engine::fill_window() {
@@ -142,8 +149,15 @@ Result<void> Engine::send(Flight& flight) {
   flight.due = now_ + limits_.timeout + kGrace;
   next_due_ = std::min(next_due_, flight.due);
   ++traffic_.sent;
-  return transport_->send(to.redirect.value_or(address_of(sender_, to.destination)),
-                          encode(sender_, to.destination, flight.query, flight.transaction), limits_.timeout);
+  Result<void> sent =
+      transport_->send(to.redirect.value_or(address_of(sender_, to.destination)),
+                       encode(sender_, to.destination, flight.query, flight.transaction), limits_.timeout);
+  // This is how the kernel tells that our own port will not answer a directed route, as with a wrong M_Key.
+  if (!sent && sent.error().is(std::errc::invalid_argument) &&
+      sender_.mad_class == MadClass::kSubnetByRoute) {
+    return {};
+  }
+  return sent;
 }
 
 void Engine::dispatch(Arrival arrival, const Mad& mad, const Handler& handle) {

@@ -92,6 +92,7 @@ class Engine {
   [[nodiscard]] bool may_send(const Node& node) const;
   void offer_turn(Target target);
   [[nodiscard]] Result<void> step(const Handler& handle);
+  void advance_clock();
   [[nodiscard]] Result<void> fill_window();
   [[nodiscard]] Result<void> serve_deadlines();
   [[nodiscard]] Result<void> send(Flight& flight);

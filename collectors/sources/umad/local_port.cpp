@@ -1,18 +1,16 @@
 #include "collectors/sources/umad/local_port.h"
 
-#include <dirent.h>
-#include <fcntl.h>
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <algorithm>
-#include <cstdlib>
-#include <memory>
 #include <optional>
 #include <tuple>
 
-// libibumad's own port list would read excluded devices, and it prints to stderr. Like that library, this
-// file keeps to open() and opendir() on whole paths: a fabric simulator stands in for nothing else.
+#include "collectors/sources/sysfs/files.h"
+#include "collectors/sources/sysfs/port_values.h"
+#include "config/number.h"
+
+// libibumad's own port list would read excluded devices, and it prints to stderr.
 namespace collectors::umad {
 namespace {
 
@@ -20,29 +18,12 @@ constexpr unsigned kStateDown = 1;
 constexpr unsigned kStateActive = 4;
 constexpr unsigned kFullMember = 0x8000;
 
-std::vector<std::string> list(const std::string& folder) {
-  std::vector<std::string> names;
-  const std::unique_ptr<DIR, int (*)(DIR*)> entries{::opendir(folder.c_str()), ::closedir};
-  if (!entries) return names;
-  while (const dirent* entry = ::readdir(entries.get())) {  // NOLINT(concurrency-mt-unsafe): our own stream
-    if (entry->d_name[0] != '.') names.emplace_back(entry->d_name);
-  }
-  return names;
+std::vector<sysfs::Entry> entries(const std::string& folder) {
+  return sysfs::list(folder).value_or(std::vector<sysfs::Entry>{});
 }
 
-// Empty for a folder; nothing if there is no such path.
-std::optional<std::string> read(const std::string& path) {
-  const int file = ::open(path.c_str(), O_RDONLY | O_CLOEXEC);
-  if (file < 0) return std::nullopt;
-  std::string text(32, '\0');
-  text.resize(std::max<ssize_t>(::read(file, text.data(), text.size()), 0));
-  ::close(file);
-  return text;
-}
-
-// "0x1f" or "4: ACTIVE"
-unsigned number(const std::string& text) {
-  return static_cast<unsigned>(std::strtoul(text.c_str(), nullptr, 0));
+std::optional<std::uint16_t> read_hex(const std::string& path) {
+  return config::parse_hex<std::uint16_t>(sysfs::read_text(path).value_or(""));
 }
 
 struct Candidate {
@@ -64,16 +45,19 @@ struct Candidate {
 
 std::vector<Candidate> list_candidates(const config::Settings& settings, const config::PortName& wanted) {
   std::vector<Candidate> candidates;
-  const std::string devices = settings.paths.sysfs + "/class/infiniband";
-  for (const std::string& device : list(devices)) {
+  const std::string devices = settings.paths.sysfs + "/class/infiniband/";
+  for (const auto& [device, inode] : entries(devices)) {
     if (!settings.devices.selects(device) || (!wanted.device.empty() && device != wanted.device)) continue;
-    const bool virtual_function = read(fmt::format("{}/{}/device/physfn", devices, device)).has_value();
-    for (const std::string& entry : list(fmt::format("{}/{}/ports", devices, device))) {
-      const auto port = static_cast<std::uint8_t>(number(entry));
-      if (wanted.port && port != *wanted.port) continue;
-      std::string folder = fmt::format("{}/{}/ports/{}/", devices, device, entry);
-      if (!read(folder + "link_layer").value_or("InfiniBand").starts_with("InfiniBand")) continue;
-      const unsigned state = number(read(folder + "state").value_or(""));
+    const std::string path = devices + device;
+    // Omni-Path gives its link layer as InfiniBand, but has other management datagrams.
+    if (sysfs::link_name(path + "/device/driver") == "hfi1") continue;
+    const bool virtual_function = sysfs::exists(path + "/device/physfn");
+    for (const sysfs::Entry& entry : entries(path + "/ports")) {
+      const auto port = config::parse_number<std::uint8_t>(entry.name);
+      if (!port || (wanted.port && port != wanted.port)) continue;
+      std::string folder = fmt::format("{}/ports/{}/", path, entry.name);
+      if (sysfs::read_text(folder + "link_layer").value_or("InfiniBand") != "InfiniBand") continue;
+      const unsigned state = sysfs::parse_state(sysfs::read_text(folder + "state").value_or("")).value_or(0);
       candidates.push_back({{device, port}, std::move(folder), state, virtual_function});
     }
   }
@@ -83,12 +67,13 @@ std::vector<Candidate> list_candidates(const config::Settings& settings, const c
 // Each entry can cost a firmware command, so the search ends at the first full membership.
 Result<LocalPort> join_partition(LocalPort port, const std::string& folder, unsigned p_key) {
   std::optional<std::uint16_t> limited;
-  for (std::uint16_t index = 0; const auto entry = read(fmt::format("{}pkeys/{}", folder, index)); ++index) {
-    if (number(*entry) == (p_key | kFullMember)) {
+  for (std::uint16_t index = 0; const auto entry = read_hex(fmt::format("{}pkeys/{}", folder, index));
+       ++index) {
+    if (*entry == (p_key | kFullMember)) {
       port.p_key_index = index;
       return port;
     }
-    if (number(*entry) == (p_key & ~kFullMember)) limited = index;
+    if (*entry == (p_key & ~kFullMember)) limited = index;
   }
   if (!limited) {
     return failed(
@@ -117,12 +102,11 @@ Result<LocalPort> find_local_port(const config::Settings& settings, const config
   if (best.state < kStateActive) {
     return failed(name + " has a link, but no subnet manager has activated it; start one, such as opensm");
   }
-  if (!read(settings.paths.sysfs + "/class/infiniband_mad/abi_version")) {
+  // Read, as the simulator stands in for open() and not for access().
+  if (!sysfs::read_text(settings.paths.sysfs + "/class/infiniband_mad/abi_version")) {
     return failed(name + " has no umad device; run `modprobe ib_umad`");
   }
-  const auto lid = [&](const char* file) {
-    return static_cast<Lid>(number(read(best.folder + file).value_or("")));
-  };
+  const auto lid = [&](const char* file) { return read_hex(best.folder + file).value_or(0); };
   return join_partition({best.name, best.virtual_function, lid("lid"), lid("sm_lid")}, best.folder,
                         settings.fabric.access.p_key);
 }

@@ -34,9 +34,10 @@ void encode_route(Mad& mad, const Route& route) {
 
 Verdict judge_status(std::uint32_t status) {
   if ((status & IB_MAD_STS_BUSY) != 0) return Verdict::kBusy;
-  if (status == IB_MAD_STS_REDIRECT) return Verdict::kRedirected;
+  if ((status & IB_MAD_STS_REDIRECT) != 0) return Verdict::kRedirected;
+  const std::uint32_t code = status & 0x1cU;  // the other bits are reserved, or the class's own
   const bool unsupported =
-      status == IB_MAD_STS_METHOD_NOT_SUPPORTED || status == IB_MAD_STS_METHOD_ATTR_NOT_SUPPORTED;
+      code == IB_MAD_STS_METHOD_NOT_SUPPORTED || code == IB_MAD_STS_METHOD_ATTR_NOT_SUPPORTED;
   return unsupported ? Verdict::kUnsupported : Verdict::kRefused;
 }
 
@@ -85,9 +86,11 @@ Verdict judge(const Mad& reply, MadClass mad_class, const Query& query) {
   if (status != 0) return judge_status(status);
 
   if (field<Attribute>(reply, IB_MAD_ATTRID_F) != query.attribute) return Verdict::kMalformed;
-  const auto port = selects_port(mad_class, query)
-                        ? field<std::uint8_t>(payload_of(reply), IB_PC_PORT_SELECT_F)
-                        : field<std::uint8_t>(reply, IB_MAD_ATTRMOD_F);
+  auto port = field<std::uint8_t>(reply, IB_MAD_ATTRMOD_F);
+  if (selects_port(mad_class, query)) {
+    port = field<std::uint8_t>(payload_of(reply), IB_PC_PORT_SELECT_F);
+    if (port == 0) port = query.port;  // neither OpenSM nor libibmad looks here, so an agent may leave it out
+  }
   return port == query.port ? Verdict::kAnswered : Verdict::kMalformed;
 }
 

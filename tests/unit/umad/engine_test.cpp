@@ -152,6 +152,27 @@ TEST_F(EngineTest, AsksAgainAfterAReplyToAnotherQuestion) {
   }
 }
 
+TEST_F(EngineTest, TakesAReplyThatLeavesOutThePort) {
+  fabric.tamper = [](const Request&, Deliveries& deliveries) { deliveries[0].mad[65] = 0; };
+  ASSERT_TRUE(read_switches(1));
+  EXPECT_EQ(answered_at.size(), kPorts);
+}
+
+TEST_F(EngineTest, TakesTheRepliesThatQueuedWhileTheProcessWasStopped) {
+  fabric.stall = 1min;
+  ASSERT_TRUE(read_switches(kSwitches));
+  EXPECT_EQ(engine.take_traffic().sent, kSwitches * kPorts);
+  EXPECT_EQ(answered_at.size(), kSwitches * kPorts);
+}
+
+TEST_F(EngineTest, ReadsAStatusWhateverTheClassAddsToIt) {
+  fabric["1"].counters_queue_pair = 77;
+  fabric["1"].unsupported = {Attribute::kPortCounters};
+  fabric.tamper = [](const Request&, Deliveries& deliveries) { deliveries[0].mad[4] = 0x01; };
+  ASSERT_TRUE(read_switches(1));
+  EXPECT_EQ(std::ranges::count(verdicts, Verdict::kUnsupported), kPorts);
+}
+
 TEST_F(EngineTest, PausesBeforeAskingABusyAgentAgain) {
   spoil_once([](Deliveries& deliveries) { fakes::set_status(deliveries[0].mad, 1); });
   ASSERT_TRUE(read_switches(1));
@@ -210,6 +231,13 @@ TEST_F(EngineTest, FailsWithItsTransport) {
   const Result<void> result = read_switches(1);
   ASSERT_FALSE(result);
   EXPECT_TRUE(result.error().is(std::errc::io_error));
+}
+
+TEST_F(EngineTest, FailsWhenItsDeviceGoesWithRequestsInFlight) {
+  fabric.tamper = [&](const Request&, Deliveries&) { fabric.device_removed = true; };
+  const Result<void> result = read_switches(1);
+  ASSERT_FALSE(result);
+  EXPECT_TRUE(result.error().message.starts_with("receive a MAD"));
 }
 
 }  // namespace

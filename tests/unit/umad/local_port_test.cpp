@@ -2,6 +2,8 @@
 
 #include <gmock/gmock.h>
 
+#include <filesystem>
+
 #include "tests/fakes/fake_fabric.h"
 
 namespace collectors::umad {
@@ -43,6 +45,14 @@ TEST_F(LocalPortTest, PrefersAPhysicalFunction) {
 
 TEST_F(LocalPortTest, PassesOverTheSubnetManagementDeviceOfAMultiPlaneAdapter) {
   fabric.add_local_port("smi0", 1);
+  EXPECT_EQ(found(), "mlx5_0/1");
+}
+
+TEST_F(LocalPortTest, PassesOverOmniPathWhichCallsItselfInfiniBand) {
+  fabric.add_local_port("hfi1_0", 1);
+  fabric.write_sysfs("infiniband/hfi1_0/device/vendor", "0x8086");
+  std::filesystem::create_symlink("../drivers/hfi1",
+                                  fabric.sysfs() + "/class/infiniband/hfi1_0/device/driver");
   EXPECT_EQ(found(), "mlx5_0/1");
 }
 
