@@ -45,6 +45,10 @@ bool reachable(const Node& node, std::size_t number) {
 
 }  // namespace
 
+bool Agent::was_heard() const {
+  return std::ranges::any_of(ports, [](const AgentPort& port) { return port.reading.present.any(); });
+}
+
 bool owns(config::Shard shard, Guid guid) {
   // SplitMix64's finaliser. GUIDs come in strides of 2, 8 or 16, which a plain remainder would not spread.
   guid = (guid ^ (guid >> 30U)) * 0xbf58476d1ce4e5b9U;

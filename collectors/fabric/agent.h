@@ -28,15 +28,19 @@ struct Agent {
     kMisplaced,  // another node answered at its LID
   };
 
+  // Whose the readings of the present sweep are.
+  enum class Identity { kAssumed, kInDoubt, kConfirmed, kWrong };
+
   End id;       // port 0 for a switch
   Lid lid = 0;  // 0 if it cannot be reached
   Status status = Status::kUnproven;
+  Identity identity = Identity::kAssumed;
   std::optional<umad::Layout> layout{};
-  unsigned fruitless_clears = 0;             // sweeps in a row
-  std::optional<double> unproven_traffic{};  // counted since it was a twin, if it has not told its GUID since
-  TimePoint ignored_check_at = kNever;       // unless it answered the last request for its GUID
+  unsigned fruitless_clears = 0;        // sweeps in a row
+  TimePoint ignored_check_at = kNever;  // unless it answered the last request for its GUID
   std::vector<AgentPort> ports{};
 
+  [[nodiscard]] bool was_heard() const;  // in the present sweep
   // An agent may refuse a Set, drop it for want of a key, or answer and do nothing.
   [[nodiscard]] bool refuses_clears() const { return fruitless_clears >= 3; }
 };

@@ -3,30 +3,18 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <utility>
+#include <functional>
 
-#include "collectors/fabric/twins.h"
+#include "collectors/fabric/identity.h"
 
 namespace collectors::fabric {
 namespace {
 
 using umad::Attribute;
 using umad::Verdict;
+using Identity = Agent::Identity;
 using Status = Agent::Status;
 using Target = umad::Engine::Target;
-
-// The checks of LIDs end once those without an answer are this many more than those with one.
-constexpr std::size_t kPatience = 16;
-
-enum class Identity { kAssumed, kInDoubt, kConfirmed, kWrong };
-
-AgentPort& port_of(Agent& agent, std::uint8_t number) {
-  return *std::ranges::lower_bound(agent.ports, number, {}, &AgentPort::number);
-}
-
-bool was_heard(const Agent& agent) {
-  return std::ranges::any_of(agent.ports, [](const AgentPort& port) { return port.reading.present.any(); });
-}
 
 bool errors_rose(const Change& change) { return (change.rose >> umad::kFirstError).any(); }
 
@@ -35,91 +23,98 @@ bool lacks_traffic(const Change& change) {
   return (change.missing << (umad::kCounters - umad::kFirstError)).any();
 }
 
-// A query's tag is the index of its agent.
+// A query's tag is the index of its agent, and in the low byte that of its port there.
+constexpr std::uint32_t kMostPorts = 256;
+
 class Sweep {
  public:
   Sweep(Agents& agents, SweepEngines& engines, const Poll& poll, SweepTotals& totals)
-      : agents_{agents},
-        engines_{engines},
-        poll_{poll},
-        settings_{poll.settings.fabric},
-        totals_{totals},
-        identities_(agents.size(), Identity::kAssumed) {}
+      : agents_{agents}, engines_{engines}, poll_{poll}, settings_{poll.settings.fabric}, totals_{totals} {}
 
   Result<bool> run() {
     return read()
         .and_then([this] { return read_surprises_again(); })
-        .and_then([this] { return check_identities(); })
+        .and_then([this] {
+          return check_identities(agents_, engines_.identities, poll_.now, supervisor("checking LIDs"));
+        })
         .and_then([this] { return commit_and_clear(); })
         .map([this] { return changed_; });
   }
 
  private:
-  template <class Visit>
-  void for_each_agent(Visit visit) {
-    for (std::uint32_t tag = 0; tag < agents_.size(); ++tag) visit(agents_[tag], tag);
+  [[nodiscard]] std::uint32_t tag_of(const Agent& agent) const {
+    return static_cast<std::uint32_t>(&agent - agents_.data()) * kMostPorts;
+  }
+  Agent& agent_of(const umad::Query& query) { return agents_[query.tag / kMostPorts]; }
+  AgentPort& port_of(const umad::Query& query) { return agent_of(query).ports[query.tag % kMostPorts]; }
+
+  void ask(Target target, const Agent& agent, const AgentPort& port, Attribute attribute,
+           std::uint32_t clear = 0) {
+    const auto index = static_cast<std::uint32_t>(&port - agent.ports.data());
+    engines_.counters.ask(target, {attribute, port.number, clear, tag_of(agent) + index});
   }
 
-  Result<void> run_engine(umad::Engine& engine, std::string_view activity,
-                          void (Sweep::*on_reply)(Target, const umad::Reply&)) {
-    return engine.run([&](Target target, const umad::Reply& reply) { (this->*on_reply)(target, reply); },
-                      {poll_.stop, [&](std::uint64_t sent) {
-                         poll_.progress(fmt::format("{}: {} MADs sent", activity, sent));
-                       }});
+  [[nodiscard]] umad::Supervisor supervisor(std::string_view activity) const {
+    return {poll_.stop, [this, activity](std::uint64_t sent) {
+              poll_.progress(fmt::format("{}: {} MADs sent", activity, sent));
+            }};
+  }
+
+  Result<void> run_engine(std::string_view activity, void (Sweep::*on_reply)(Target, const umad::Reply&)) {
+    return engines_.counters.run(std::bind_front(on_reply, this), supervisor(activity));
   }
 
   Result<void> read() {
-    for_each_agent([&](Agent& agent, std::uint32_t tag) {
+    for (Agent& agent : agents_) {
       for (AgentPort& port : agent.ports) port.reading = {};
       // Whatever was away may be back with other firmware.
       if (agent.status != Status::kUp) {
         agent.layout.reset();
         agent.fruitless_clears = 0;
       }
-      if (agent.lid == 0) return;
+      if (agent.lid == 0) continue;
       const Target target = engines_.counters.add_target(agent.lid, agent.status == Status::kSilent);
       if (agent.layout) {
-        ask_for_counters(target, tag);
+        ask_for_counters(target, agent);
       } else {
-        engines_.counters.ask(target, {.attribute = Attribute::kClassPortInfo, .tag = tag});
+        engines_.counters.ask(target, {.attribute = Attribute::kClassPortInfo, .tag = tag_of(agent)});
       }
-    });
-    return run_engine(engines_.counters, "reading counters", &Sweep::on_counters);
+    }
+    return run_engine("reading counters", &Sweep::on_counters);
   }
 
   // Attribute by attribute, so that one which the agent never answers does not cost those before it.
-  void ask_for_counters(Target target, std::uint32_t tag) {
-    for (const Attribute attribute : agents_[tag].layout->attributes()) {
-      for (const AgentPort& port : agents_[tag].ports) {
-        engines_.counters.ask(target, {attribute, port.number, 0, tag});
-      }
+  void ask_for_counters(Target target, const Agent& agent) {
+    for (const Attribute attribute : agent.layout->attributes()) {
+      for (const AgentPort& port : agent.ports) ask(target, agent, port, attribute);
     }
   }
 
   void on_counters(Target target, const umad::Reply& reply) {
-    const auto [attribute, port, clear, tag] = reply.query;
-    Agent& agent = agents_[tag];
+    const Attribute attribute = reply.query.attribute;
+    Agent& agent = agent_of(reply.query);
     if (attribute == Attribute::kClassPortInfo) {
       if (reply.verdict == Verdict::kRefused) return;
       agent.layout = reply.verdict == Verdict::kAnswered
                          ? umad::Layout{reply.payload, settings_.error_details}
                          : umad::Layout{settings_.error_details};
-      ask_for_counters(target, tag);
+      ask_for_counters(target, agent);
     } else if (reply.verdict == Verdict::kAnswered) {
-      agent.layout->decode(attribute, reply.payload, port_of(agent, port).reading);
+      agent.layout->decode(attribute, reply.payload, port_of(reply.query).reading);
     } else if (reply.verdict == Verdict::kUnsupported && agent.status != Status::kUp &&
                std::ranges::count(agent.layout->attributes(), attribute) != 0) {
       // Only on first acquaintance: a counter that changed its width later would seem to have been cleared.
       agent.layout->drop(attribute);
-      if (attribute == Attribute::kPortCountersExtended) ask_for_counters(target, tag);
+      if (attribute == Attribute::kPortCountersExtended) ask_for_counters(target, agent);
     }
   }
 
   // A port with a surprising reading is read again. One garbled reply must not pass for a clear, or
   // Prometheus would count the whole next value again.
   Result<void> read_surprises_again() {
-    for_each_agent([&](Agent& agent, std::uint32_t tag) {
-      if (!was_heard(agent)) return;
+    for (Agent& agent : agents_) {
+      agent.identity = Identity::kAssumed;
+      if (!agent.was_heard()) continue;
       // A shard cannot count on seeing the other node of a swapped pair, whose counters fall if these rise.
       bool doubt = agent.status != Status::kUp || settings_.always_check_lids || settings_.shard.count > 1;
       std::optional<Target> target;
@@ -132,107 +127,45 @@ class Sweep {
         doubt = true;
         port.reading = {};
         if (!target) target = engines_.counters.add_target(agent.lid);
-        for (const Attribute attribute : agent.layout->attributes()) {
-          engines_.counters.ask(*target, {attribute, port.number, 0, tag});
-        }
+        for (const Attribute attribute : agent.layout->attributes()) ask(*target, agent, port, attribute);
       }
-      if (doubt) identities_[tag] = Identity::kInDoubt;
-    });
-    return run_engine(engines_.counters, "reading counters again", &Sweep::on_counters);
-  }
-
-  // Once one node has left its LID, it may be at any other, and none is taken on trust.
-  Result<void> check_identities() {
-    doubt_twins();
-    lid_left_ = std::ranges::any_of(
-        agents_, [](const Agent& agent) { return agent.status == Status::kUp && !was_heard(agent); });
-    return check(heard_agents(Identity::kInDoubt)).and_then([this] {
-      return lid_left_ ? check(heard_agents(Identity::kAssumed)) : Result<void>{};
-    });
-  }
-
-  [[nodiscard]] std::vector<std::uint32_t> heard_agents(Identity which) {
-    std::vector<std::uint32_t> tags;
-    for_each_agent([&](const Agent& agent, std::uint32_t tag) {
-      if (identities_[tag] == which && was_heard(agent)) tags.push_back(tag);
-    });
-    return tags;
-  }
-
-  void doubt_twins() {
-    std::vector<Agent*> assumed;
-    for (const std::uint32_t tag : heard_agents(Identity::kAssumed)) assumed.push_back(&agents_[tag]);
-    follow_twins(assumed);
-    for_each_agent([&](const Agent& agent, std::uint32_t tag) {
-      if (needs_proof(agent)) identities_[tag] = Identity::kInDoubt;
-    });
-  }
-
-  // With so few in flight, a subnet that ignores the checks (a new M_Key) would hold the sweep, and keep its
-  // old values on show, for many minutes. So they go in batches, and the nodes that ignored one go last.
-  Result<void> check(std::vector<std::uint32_t> tags) {
-    for (const std::uint32_t tag : tags) identities_[tag] = Identity::kInDoubt;
-    std::ranges::sort(tags, {},
-                      [&](std::uint32_t tag) { return std::pair{agents_[tag].ignored_check_at, tag}; });
-    checks_answered_ = 0;
-    const auto allowed = [&] { return std::min(tags.size(), (2 * checks_answered_) + kPatience); };
-    for (std::size_t asked = 0; asked < allowed();) {
-      for (; asked < allowed(); ++asked) {
-        Agent& agent = agents_[tags[asked]];
-        const bool ignored_the_last = std::exchange(agent.ignored_check_at, poll_.now) != kNever;
-        engines_.identities.ask(engines_.identities.add_target(agent.lid, ignored_the_last),
-                                {.attribute = Attribute::kNodeInfo, .tag = tags[asked]});
-      }
-      if (auto ran = run_engine(engines_.identities, "checking LIDs", &Sweep::on_node_info); !ran) return ran;
+      if (doubt) agent.identity = Identity::kInDoubt;
     }
-    return {};
-  }
-
-  void on_node_info(Target /*target*/, const umad::Reply& reply) {
-    if (reply.verdict != Verdict::kAnswered) return;
-    const std::optional<umad::NodeInfo> info = umad::decode_node_info(reply.payload);
-    if (!info) return;
-    Agent& agent = agents_[reply.query.tag];
-    ++checks_answered_;
-    agent.ignored_check_at = kNever;
-    agent.unproven_traffic.reset();
-    const End found{info->guid, info->type == umad::NodeType::kSwitch ? std::uint8_t{0} : info->entry_port};
-    identities_[reply.query.tag] = found == agent.id ? Identity::kConfirmed : Identity::kWrong;
-    if (found != agent.id && agent.status != Status::kMisplaced) {
-      ++totals_.wrong_nodes;
-      lid_left_ = changed_ = true;
-    }
+    return run_engine("reading counters again", &Sweep::on_counters);
   }
 
   Result<void> commit_and_clear() {
-    for_each_agent([&](Agent& agent, std::uint32_t tag) {
-      update_status(agent, identities_[tag]);
+    for (Agent& agent : agents_) {
+      update_status(agent);
       std::optional<Target> target;
       for (AgentPort& port : agent.ports) {
         if (agent.status != Status::kUp) port.reading = {};
-        const CounterSet due = identities_[tag] == Identity::kConfirmed ? due_for_clearing(agent, port) : 0;
+        const CounterSet due = agent.identity == Identity::kConfirmed ? due_for_clearing(agent, port) : 0;
         count(port.history.commit(port.reading, poll_.now, poll_.served));
         if (due.none()) continue;
         port.history.note_clearing(due, poll_.now);
         if (!target) target = engines_.counters.add_target(agent.lid);
         for (const Attribute attribute : agent.layout->attributes()) {
           const std::uint32_t selection = agent.layout->selection(attribute, due);
-          if (selection != 0) engines_.counters.ask(*target, {attribute, port.number, selection, tag});
+          if (selection != 0) ask(*target, agent, port, attribute, selection);
         }
       }
       if (target) ++agent.fruitless_clears;  // until one is seen to work
-    });
-    return run_engine(engines_.counters, "clearing counters", &Sweep::on_cleared);
+    }
+    return run_engine("clearing counters", &Sweep::on_cleared);
   }
 
-  void update_status(Agent& agent, Identity identity) {
+  void update_status(Agent& agent) {
     const Status before = agent.status;
-    if (identity == Identity::kWrong) {
+    if (agent.identity == Identity::kWrong) {
       agent.status = Status::kMisplaced;
     } else {
-      agent.status = was_heard(agent) && identity != Identity::kInDoubt ? Status::kUp : Status::kSilent;
+      agent.status =
+          agent.was_heard() && agent.identity != Identity::kInDoubt ? Status::kUp : Status::kSilent;
     }
-    changed_ |= before != Status::kUnproven && agent.status != before;
+    if (agent.status == before) return;
+    totals_.wrong_nodes += agent.status == Status::kMisplaced ? 1 : 0;
+    changed_ |= agent.status == Status::kMisplaced || before != Status::kUnproven;
   }
 
   [[nodiscard]] CounterSet due_for_clearing(const Agent& agent, const AgentPort& port) const {
@@ -251,14 +184,14 @@ class Sweep {
   // A Set is followed by a Get, as its own reply may hold the values from before.
   void on_cleared(Target target, const umad::Reply& reply) {
     const auto [attribute, port, clear, tag] = reply.query;
-    Agent& agent = agents_[tag];
+    Agent& agent = agent_of(reply.query);
     if (reply.verdict != Verdict::kAnswered) return;
     if (clear != 0) {
       engines_.counters.ask(target, {attribute, port, 0, tag});
     } else {
       umad::Reading reading;
       agent.layout->decode(attribute, reply.payload, reading);
-      const CounterSet cleared = port_of(agent, port).history.confirm_clearing(reading);
+      const CounterSet cleared = port_of(reply.query).history.confirm_clearing(reading);
       totals_.own_clears += cleared.count();
       if (cleared.any()) agent.fruitless_clears = 0;
     }
@@ -269,9 +202,6 @@ class Sweep {
   const Poll& poll_;
   const config::Fabric& settings_;
   SweepTotals& totals_;
-  std::vector<Identity> identities_;  // by agent
-  std::size_t checks_answered_ = 0;
-  bool lid_left_ = false;
   bool changed_ = false;
 };
 

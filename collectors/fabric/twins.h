@@ -7,11 +7,8 @@
 namespace collectors::fabric {
 
 // Twins are agents that could have exchanged their LIDs without any counter falling, as each one's reading
-// would be a possible next one of another. Follows them from sweep to sweep in Agent::unproven_traffic.
-// Takes the agents whose readings, not yet committed, give no other cause for doubt.
-void follow_twins(const std::vector<Agent*>& agents);
-
-// Whether so much has been counted for a twin that its GUID is worth a packet.
-[[nodiscard]] bool needs_proof(const Agent& agent);
+// would be a possible next one of another. Puts enough of them in doubt that any exchange which would change
+// a value is found. Takes the agents whose readings, not yet committed, give no other cause for doubt.
+void doubt_twins(const std::vector<Agent*>& agents);
 
 }  // namespace collectors::fabric

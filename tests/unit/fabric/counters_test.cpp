@@ -142,6 +142,7 @@ TEST_F(Counters, BytesPast64BitsDoNotWrap) {
 }
 
 TEST_F(Counters, ASteadySweepSendsTwoGetsAPortAndNothingElse) {
+  fabric["leaf1"].counter(1, kRcvData) = 1;  // else leaf2 could have taken its LID
   start();
   static_cast<void>(fabric.take_requests());
   fabric["leaf1"].counter(1, kRcvData) += 1'000'000;

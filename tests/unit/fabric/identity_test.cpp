@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <random>
 
 #include "collectors/fabric/agent.h"
 #include "tests/unit/fabric/fabric_test.h"
@@ -93,26 +94,55 @@ TEST_F(Identity, ThreeNodesThatPassTheirLidsRoundAreFoundOut) {
   EXPECT_EQ(value("fabric_lid_mismatches_total"), 3);
 }
 
-TEST_F(Identity, IdleTwinsAreFoundOutWhenTrafficComesHoweverSlowly) {
+TEST_F(Identity, IdleTwinsAreFoundOutByTheFirstPacketThatTellsThemApart) {
   start();
   swap_lids("host2", "host5");
-  packets("host5") = 200;
-  for (int i = 0; i < 5; ++i) {
-    poll();
-    EXPECT_LE(shown("host2"), 1U << 20U);
-    packets("host5") += kMillion / 2;
-  }
-  EXPECT_EQ(value("fabric_lid_mismatches_total"), 2);
+  poll();
+  EXPECT_EQ(shown("host2"), 0);
+  packets("host5") = 1;
+  poll();
+  EXPECT_EQ(shown("host2"), std::nullopt);
+  EXPECT_EQ(shown("host5"), std::nullopt);
+  ASSERT_TRUE(walks_early());
+  EXPECT_EQ(shown("host2"), 0);
+  EXPECT_EQ(shown("host5"), 1);
 }
 
-TEST_F(Identity, OnlyBusyTwinsAreCheckedInASteadySweep) {
+TEST_F(Identity, NoExchangeOfLidsEverShowsAnotherNodesCount) {
+  const std::array hosts{"host2", "host3", "host4", "host5", "host6"};
+  start();
+  std::minstd_rand random;
+  for (int round = 0; round < 500; ++round) {
+    if (random() % 3 == 0) swap_lids(hosts.at(random() % 5), hosts.at(random() % 5));
+    const std::uint64_t level = packets(hosts.at(random() % 5));
+    for (const char* host : hosts) packets(host) = std::max(packets(host), level + (random() % 4 / 3));
+    round % 4 == 0 ? rediscover() : poll();
+    for (const char* host : hosts) ASSERT_EQ(shown(host).value_or(packets(host)), packets(host)) << round;
+  }
+  EXPECT_GT(value("fabric_lid_mismatches_total"), 50);
+}
+
+TEST_F(Identity, ATwinIsNotTrustedWhenTheOtherIgnoresItsCheck) {
+  for (const char* host : {"host1", "host3", "host4", "host6"}) packets(host) = 100;
+  start();
+  swap_lids("host2", "host5");
+  packets("host2") = 1;
+  fabric["host2"].counter(1, kSymbolError) = 1;
+  fabric["host2"].m_key = 42;
+  poll();
+  EXPECT_EQ(value("fabric_lid_mismatches_total"), 1);
+  EXPECT_EQ(shown("host2"), std::nullopt);
+}
+
+TEST_F(Identity, OnlyTwinsThatDifferAreCheckedInASteadySweep) {
   packets("host2") = packets("host3") = packets("host4") = 100 * kMillion;
+  ++packets("host3");
   fabric["host4"].counter(1, kXmitWait) = 5;
   packets("host5") = 900 * kMillion;
   start();
   for (int i = 0; i < 3; ++i) {
     for (const char* host : {"host2", "host3", "host4", "host5"}) packets(host) += 10 * kMillion;
-    EXPECT_EQ(checks_in_a_poll(), 2);
+    EXPECT_EQ(checks_in_a_poll(), 1);  // host2 or host3, which tells of both
   }
   EXPECT_EQ(checks_in_a_poll(), 0);
 }
