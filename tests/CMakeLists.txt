@@ -12,8 +12,8 @@ target_link_libraries(fake_fabric PUBLIC umad)
 target_link_libraries(umad_test PRIVATE fake_fabric)
 target_link_libraries(fabric_test PRIVATE fake_fabric)
 
-add_executable(silent_nodes bench/silent_nodes.cpp)
-target_link_libraries(silent_nodes PRIVATE fabric fake_fabric)
+add_executable(fake_polls bench/fake_polls.cpp)
+target_link_libraries(fake_polls PRIVATE fabric fake_fabric exposition)
 
 # Preloaded into other people's programs too, which have no sanitizer's runtime.
 add_library(mad_delay MODULE lab/mad_delay.c)

@@ -158,7 +158,7 @@ def main():
     parser.add_argument("--runs", type=int, default=5)
     parser.add_argument("--sizes", nargs="+", default=["medium", "large"])
     options = parser.parse_args()
-    subprocess.run([ROOT / "scripts" / "build", "-DBUILD_TESTING=ON", "mad_delay", "silent_nodes"],
+    subprocess.run([ROOT / "scripts" / "build", "-DBUILD_TESTING=ON", "mad_delay", "fake_polls"],
                    check=True, stdout=subprocess.DEVNULL)
     with tempfile.TemporaryDirectory() as directory:
         results = [measure(size, options.runs, Path(directory)) for size in options.sizes]
@@ -175,7 +175,7 @@ def main():
                 ["Ports", "Poll", "Poll's CPU", "`once`", "Peak memory"], [growth(results[0], results[-1])])
     print_table("Simulated: the fake transport in real time, 24,000 ports, default timeouts and retries.",
                 ["Sweep, seconds", "With 5% of the nodes silent"],
-                [subprocess.check_output([BINARY.parent / "tests" / "silent_nodes"], text=True).split()])
+                [subprocess.check_output([BINARY.parent / "tests" / "fake_polls"], text=True).split()[-2:]])
 
 
 if __name__ == "__main__":
