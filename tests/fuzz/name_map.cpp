@@ -4,4 +4,6 @@
 void fuzz(std::string_view input) {
   const auto names = config::parse_node_names("map", input);
   require(names || names.error().starts_with("map"));
+  const auto key = config::parse_m_key("key", input);
+  require(key || key.error().starts_with("key"));
 }
