@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "collectors/sources/netlink/counter_sets.h"
+#include "collectors/sources/netlink/port_totals.h"
 
 namespace collectors::host {
 namespace {
@@ -44,7 +45,7 @@ bool DriverCounters::is_spoilt_by_sets(netlink::Session& session) const {
 
 bool DriverCounters::read_netlink(netlink::Session& session) {
   if (!address_ || !netlink_backoff_.due(reading_.taken)) return false;
-  const auto counters = netlink::read_port_counters(session, *address_);
+  const auto counters = netlink::read_port_totals(session, *address_);
   if (counters && !counters->names.empty()) {
     netlink_backoff_.succeeded();
     use_names(counters->names);

@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "collectors/host/per_device.h"
 #include "collectors/qp_counters/metrics.h"
 #include "collectors/qp_counters/port_reader.h"
@@ -49,10 +47,7 @@ class Reader final : public host::DeviceReader {
     const auto& kernel = device.identity().kernel;
     if (!any_auto || !kernel) return;
     const auto summary = netlink::read_resource_summary(session, kernel->index);
-    const auto is_too_large = [&](const netlink::ResourceCount& count) {
-      return count.kind == netlink::kCq.name && count.current > poll.settings.resources.max_objects;
-    };
-    if (!summary || std::ranges::any_of(*summary, is_too_large)) return;
+    if (!summary || count_of(*summary, netlink::kCq) > poll.settings.resources.max_objects) return;
     std::uint64_t queues = 0;
     for (const netlink::Object& cq : netlink::list_objects(session, kernel->index, netlink::kCq)
                                          .value_or(std::vector<netlink::Object>{})) {

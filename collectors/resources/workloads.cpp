@@ -19,11 +19,6 @@ constexpr std::array kListedKinds{&netlink::kContext, &netlink::kPd,  &netlink::
 
 std::uint64_t one(const Object& /*object*/) { return 1; }
 
-std::uint64_t count_of(std::span<const netlink::ResourceCount> summary, const ObjectKind& kind) {
-  const auto found = std::ranges::find(summary, kind.name, &netlink::ResourceCount::kind);
-  return found != summary.end() ? found->current : 0;
-}
-
 // All but the `limit` owners with the most objects, so that a leak is never hidden in the catch-all.
 std::vector<host::Owner> smallest(const Counts& sizes, std::size_t limit) {
   if (sizes.size() <= limit) return {};

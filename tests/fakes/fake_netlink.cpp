@@ -69,6 +69,13 @@ std::string counter_list(const std::map<std::string, std::uint64_t>& counters) {
   return attribute(RDMA_NLDEV_ATTR_STAT_HWCOUNTERS, entries);
 }
 
+std::string summary_entry(const std::string& kind, std::uint64_t count) {
+  return attribute(RDMA_NLDEV_ATTR_RES_SUMMARY_ENTRY,
+                   text(RDMA_NLDEV_ATTR_RES_SUMMARY_ENTRY_NAME, kind) +
+                       u64(RDMA_NLDEV_ATTR_RES_SUMMARY_ENTRY_CURR, count) +
+                       u64(collectors::netlink::kAttrResSummaryEntryMax, 262144));
+}
+
 std::string device_entry(std::uint32_t index, const std::string& name) {
   return u32(RDMA_NLDEV_ATTR_DEV_INDEX, index) + text(RDMA_NLDEV_ATTR_DEV_NAME, name) +
          u32(RDMA_NLDEV_ATTR_PORT_INDEX, 1);

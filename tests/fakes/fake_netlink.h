@@ -22,6 +22,7 @@ inline constexpr auto u8 = number<std::uint8_t>;    // NOLINT(readability-identi
 inline constexpr auto u32 = number<std::uint32_t>;  // NOLINT(readability-identifier-naming)
 inline constexpr auto u64 = number<std::uint64_t>;  // NOLINT(readability-identifier-naming)
 std::string counter_list(const std::map<std::string, std::uint64_t>& counters);
+std::string summary_entry(const std::string& kind, std::uint64_t count);  // of at most 262,144
 std::string device_entry(std::uint32_t index, const std::string& name);
 
 using Datagrams = std::vector<std::string>;

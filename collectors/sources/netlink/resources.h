@@ -1,7 +1,9 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -43,6 +45,11 @@ inline constexpr ObjectKind kCmId{"cm_id", RDMA_NLDEV_CMD_RES_CM_ID_GET, RDMA_NL
 // Reading a QP is a firmware command on mlx5. The other kinds are read from memory.
 inline constexpr ObjectKind kQp{"qp", RDMA_NLDEV_CMD_RES_QP_GET, RDMA_NLDEV_ATTR_RES_QP,
                                 RDMA_NLDEV_ATTR_RES_QP_ENTRY, RDMA_NLDEV_ATTR_RES_LQPN};
+
+[[nodiscard]] inline std::uint64_t count_of(std::span<const ResourceCount> summary, const ObjectKind& kind) {
+  const auto found = std::ranges::find(summary, kind.name, &ResourceCount::kind);
+  return found != summary.end() ? found->current : 0;
+}
 
 // Replies can also hold memory keys, which are never read.
 struct Object {

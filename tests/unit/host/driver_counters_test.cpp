@@ -11,6 +11,8 @@ namespace {
 using namespace fakes;
 using namespace std::chrono_literals;
 
+bool is_about_the_mode(const Asked& asked) { return asked.attributes.has(RDMA_NLDEV_ATTR_STAT_MODE); }
+
 struct DriverCountersTest : testing::Test, FakeHost {
   DriverCounter read(Clock::duration later = 15s) {
     netlink::Session session{netlink};
@@ -24,7 +26,7 @@ struct DriverCountersTest : testing::Test, FakeHost {
 TEST_F(DriverCountersTest, AReplyTooLargeForNetlinkComesFromSysfsAndIsNotAskedForAgain) {
   int asks = 0;
   answer = [&](const Asked& asked) {
-    ++asks;
+    asks += is_about_the_mode(asked) ? 0 : 1;
     return Datagrams{asked.error(EMSGSIZE)};
   };
   tree.write("hw_counters/RcResend", "5");
@@ -34,7 +36,10 @@ TEST_F(DriverCountersTest, AReplyTooLargeForNetlinkComesFromSysfsAndIsNotAskedFo
 
 TEST_F(DriverCountersTest, CollectorsOfOneScrapeShareAReading) {
   std::uint64_t asks = 0;
-  answer = [&](const Asked& asked) { return Datagrams{asked.reply(counter_list({{"a", ++asks}}))}; };
+  answer = [&](const Asked& asked) {
+    return Datagrams{is_about_the_mode(asked) ? asked.error(EINVAL)
+                                              : asked.reply(counter_list({{"a", ++asks}}))};
+  };
   EXPECT_EQ(read().value, 1);
   EXPECT_EQ(read(0s).value, 1);
   EXPECT_EQ(read(1ms).value, 2);
@@ -48,11 +53,29 @@ TEST_F(DriverCountersTest, AShortageOfOursDoesNotPutOffTheNextRead) {
   EXPECT_EQ(read().value, 6);
 }
 
+TEST_F(DriverCountersTest, OnlyEndingQpsRepeatAReadingAndNotForEver) {
+  std::uint64_t qps = 100;
+  int new_qps = 0;  // during each reading
+  int readings = 0;
+  answer = [&](const Asked& asked) -> Datagrams {
+    if (is_about_the_mode(asked)) return {asked.reply(u32(RDMA_NLDEV_ATTR_STAT_MODE, 1))};
+    if (asked.command == RDMA_NLDEV_CMD_RES_GET)
+      return {asked.reply(attribute(RDMA_NLDEV_ATTR_RES_SUMMARY, summary_entry("qp", qps)))};
+    qps += new_qps;
+    return {asked.reply(counter_list({{"a", ++readings == 2 ? 7 : 14}}))};
+  };
+  new_qps = -1;
+  EXPECT_EQ(read().value, 7);
+  EXPECT_EQ(readings, 3);
+  new_qps = 1;
+  EXPECT_EQ(read().value, 14);
+  EXPECT_EQ(readings, 4);
+}
+
 struct IonicTest : DriverCountersTest {
   IonicTest() {
     answer = [this](const Asked& asked) {
-      if (asked.attributes.has(RDMA_NLDEV_ATTR_STAT_MODE))
-        return Datagrams{asked.reply(u32(RDMA_NLDEV_ATTR_STAT_MODE, mode))};
+      if (is_about_the_mode(asked)) return Datagrams{asked.reply(u32(RDMA_NLDEV_ATTR_STAT_MODE, mode))};
       const std::uint64_t spoilt = mode != 0 ? 1000 : 0;
       mode = mode_after_read.value_or(mode);
       return Datagrams{asked.reply(counter_list({{"tx_rdma_ucast_bytes", 9 + spoilt}}))};

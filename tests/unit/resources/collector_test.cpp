@@ -22,17 +22,12 @@ struct ResourcesTest : testing::Test, FakeHost {
   }
 
   Datagrams respond(const Asked& asked) {
-    const auto summary = [](const std::string& kind, std::uint64_t count) {
-      return attribute(RDMA_NLDEV_ATTR_RES_SUMMARY_ENTRY,
-                       text(RDMA_NLDEV_ATTR_RES_SUMMARY_ENTRY_NAME, kind) +
-                           u64(RDMA_NLDEV_ATTR_RES_SUMMARY_ENTRY_CURR, count) +
-                           u64(netlink::kAttrResSummaryEntryMax, 262144));
-    };
     const bool shows_all = asked.attributes.get<std::uint8_t>(netlink::kAttrDriverDetails) == 1;
     const std::uint32_t qps = plain_qps + qps_without_cq + (shows_all ? drivers_qps : 0);
     if (!asked.is_dump)
       return {asked.reply(
-          attribute(RDMA_NLDEV_ATTR_RES_SUMMARY, summary("cq", 1) + summary("qp", qps) + summary("new", 2)))};
+          attribute(RDMA_NLDEV_ATTR_RES_SUMMARY,
+                    summary_entry("cq", 1) + summary_entry("qp", qps) + summary_entry("new", 2)))};
     const bool about_qps = asked.command == netlink::kQp.command;
     const netlink::ObjectKind& kind = about_qps ? netlink::kQp : netlink::kCq;
     qp_dumps += about_qps ? 1 : 0;
