@@ -27,8 +27,8 @@ struct DriverReading {
   TimePoint taken = kNever;
   const Driver* driver = identify_driver({}, {});
   std::vector<DriverCounter> counters;
-  bool was_refused =
-      false;  // while `counters` is empty: the port has some, but not even their names are known
+  // While `counters` is empty: the port has some, but not even their names are known.
+  bool was_refused = false;
   std::uint64_t layout = 0;  // changes when the list of names does, so that readers can cache by position
 };
 
@@ -57,8 +57,8 @@ class DriverCounters {
   Backoff netlink_backoff_;
   std::vector<std::string> file_names_;
   std::vector<std::size_t> file_entries_;  // parallel to file_names_
-  std::vector<std::optional<std::uint64_t>>
-      raw_;  // parallel to the counters, or empty if there are no values
+  // Parallel to the counters, or empty if there are no values.
+  std::vector<std::optional<std::uint64_t>> raw_;
   DriverReading reading_;
 };
 

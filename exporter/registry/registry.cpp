@@ -101,6 +101,9 @@ Report Registry::report(const Selection& selection) const {
       const bool slow = part.status == Status::kSlow;
       out.stale.push_back({part.device, slow ? "slow" : part.status == Status::kHung ? "hung" : "failed"});
     }
+    // A device can have several parts. "slow" sorts last, so a graver reason wins.
+    std::ranges::sort(out.stale);
+    out.stale.erase(std::ranges::unique(out.stale, {}, &StaleDevice::device).begin(), out.stale.end());
   }
   return report;
 }

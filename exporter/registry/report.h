@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <compare>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -14,6 +15,8 @@ namespace exporter {
 struct StaleDevice {
   std::string device;
   std::string_view reason;  // slow, hung or failed
+
+  auto operator<=>(const StaleDevice&) const = default;
 };
 
 // One collector's state at one moment.
