@@ -118,6 +118,19 @@ def test_a_stopped_and_continued_process_reads_on(fabric, watch):
     assert not metrics.select("infiniband_switch_port_clears_total")
 
 
+def test_a_frozen_fabric_holds_up_nothing_and_its_late_replies_are_not_used(fabric, watch):
+    exporter = watch(retries=0)
+    with fabric.frozen():
+        metrics = exporter.until(lambda new: new.value("infiniband_fabric_ports_read") == 0, wait=1)
+        assert port_counter(metrics, "leaf1", 2, "symbol_error") is None
+    metrics = exporter.until(lambda new: new.value("infiniband_fabric_ports_read") == 96)
+    assert metrics.value("infiniband_fabric_mad_bad_replies_total", purpose="counters") >= 34
+    assert not metrics.select("infiniband_switch_port_clears_total")
+    with fabric.frozen():
+        exporter.scrape(timeout=1)
+        exporter.stop()
+
+
 @contextmanager
 def opensm_perfmgr(fabric):
     config = fabric.directory / "perfmgr.conf"

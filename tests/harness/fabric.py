@@ -2,9 +2,11 @@
 
 import os
 import re
+import signal
 import struct
 import subprocess
 from collections import namedtuple
+from contextlib import contextmanager
 from pathlib import Path
 
 from harness import ROOT
@@ -65,6 +67,20 @@ class Fabric:
 
     def console(self, *lines):
         return self._lab("--console", *lines)
+
+    @contextmanager
+    def frozen(self):
+        """Meanwhile nothing comes back, not even a timeout. The replies come afterwards."""
+        simulator = int(self._env["SIM_PID"])
+        os.kill(simulator, signal.SIGSTOP)
+        try:
+            yield
+        finally:
+            os.kill(simulator, signal.SIGCONT)
+
+    def forget_clients(self):
+        """Frees the places, all but the first, that commands keep if they end without their destructors."""
+        self.console(*(f"X {place}" for place in range(1, 10)))
 
     def sweep(self):
         """One sweep of the subnet manager, as a link needs before it carries traffic."""
