@@ -1,7 +1,7 @@
-"""The fabric collector beside ibqueryerrors, on the simulator."""
+"""The fabric collector on the simulator, beside ibqueryerrors and through every interface."""
 
 import argparse
-import resource
+import signal
 import socket
 import subprocess
 import tempfile
@@ -14,29 +14,28 @@ from statistics import median
 from harness import ROOT
 from harness.exporter import BINARY, Exporter
 from harness.fabric import Fabric, read_mads
+from harness.interfaces import Interfaces
 from harness.measure import cpu_seconds, print_table
 from harness.waiting import eventually
 
 ROUND_TRIP_US = 200
+FEWER_RUNS = 3  # for what has no goal to meet
 FLAGS = ("--collector.disable-defaults", "--collector.fabric")
 PEER = "ibqueryerrors --verbose --details --suppress-common --data --report-port --switch --ca".split()
 ON_EVERY_SCRAPE = {"interval": "1h", "min_interval": "0s", "discovery_interval": "1h"}
 NEVER_AGAIN = {**ON_EVERY_SCRAPE, "min_interval": "1h"}
 
 
-def children_cpu():
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
-
-
 def time_command(fabric, counts, *command, statuses=(0,)):
     """Wall seconds, CPU seconds and MADs."""
     counts.unlink(missing_ok=True)
-    cpu, begin = children_cpu(), time.perf_counter()
+    cpu, begin = cpu_seconds(0), time.perf_counter()
     result = subprocess.run([*fabric.measuring_prefix(counts, ROUND_TRIP_US), *command],
                             stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
-    assert result.returncode in statuses, result.stderr
-    return time.perf_counter() - begin, children_cpu() - cpu, sum(read_mads(counts))
+    if result.returncode == -signal.SIGSEGV and command[0] == PEER[0]:  # it does, now and then, on ibsim
+        return time_command(fabric, counts, *command, statuses=statuses)
+    assert result.returncode in statuses, result
+    return time.perf_counter() - begin, cpu_seconds(0) - cpu, sum(read_mads(counts))
 
 
 def download(address, gzip=False, at_first_byte=lambda: None):
@@ -97,35 +96,47 @@ def medians(runs):
     return [median(column) for column in zip(*runs)]
 
 
+def time_first_sweeps(fabric, counts):
+    """Ours and the peer's, which exits with 1 when it has errors to show."""
+    pairs = [(time_command(fabric, counts, BINARY, "once", *FLAGS),
+              time_command(fabric, counts, *PEER, statuses=(0, 1))) for _ in range(FEWER_RUNS)]
+    return dict(zip(("first", "peer_first"), map(medians, zip(*pairs))))
+
+
+def time_serving(fabric, directory, runs):
+    figures, own, other = {}, directory / "own", directory / "other"
+    fabric.run("ibnetdiscover", "--cache", "cache")
+    with Exporter(directory / "serving", *FLAGS, config={"collectors": {"fabric": ON_EVERY_SCRAPE}},
+                  prefix=fabric.measuring_prefix(own, ROUND_TRIP_US)) as exporter:
+        eventually(lambda: read_mads(own).identity)
+        time_poll(exporter, own)
+        pairs = [(time_poll(exporter, own),
+                  time_command(fabric, other, *PEER, "--load-cache", "cache", statuses=(0, 1)))
+                 for _ in range(runs)]
+        figures["poll"], figures["peer_poll"] = map(medians, zip(*pairs))
+        figures["peak"] = peak_mib_while_scraped(exporter, own)
+
+        exporter.reload({"collectors": {"fabric": {**ON_EVERY_SCRAPE, "always_check_lids": True}}})
+        figures["checked"] = medians(time_poll(exporter, own) for _ in range(FEWER_RUNS))
+
+        exporter.reload({"collectors": {"fabric": NEVER_AGAIN}})
+        metrics = exporter.scrape()
+        figures["ports"], figures["series"] = metrics.value("infiniband_fabric_ports_read"), len(metrics)
+        for name, gzip in (("plain", False), ("gzip", True)):
+            scrapes = (download(exporter.address, gzip) for _ in range(5 * runs))
+            figures[name] = medians([(seconds, length, time_copy(length)) for seconds, length in scrapes])
+    return figures
+
+
 def measure(size, runs, directory):
-    figures, own, other = {}, directory / f"{size}-own", directory / f"{size}-other"
+    directory.mkdir()
     with Fabric(size, keep_sm=True) as fabric:
         fabric.make_busy()
-        fabric.run("ibnetdiscover", "--cache", "cache")
-        # ibqueryerrors exits with 1 when it has errors to show.
-        pairs = [(time_command(fabric, other, BINARY, "once", *FLAGS),
-                  time_command(fabric, other, *PEER, statuses=(0, 1))) for _ in range(runs)]
-        figures["first"], figures["peer_first"] = map(medians, zip(*pairs))
-
-        exporter = Exporter(directory / size, *FLAGS, config={"collectors": {"fabric": ON_EVERY_SCRAPE}},
-                            prefix=fabric.measuring_prefix(own, ROUND_TRIP_US)).start()
-        try:
-            eventually(lambda: read_mads(own).identity)
-            time_poll(exporter, own)
-            pairs = [(time_poll(exporter, own),
-                      time_command(fabric, other, *PEER, "--load-cache", "cache", statuses=(0, 1)))
-                     for _ in range(runs)]
-            figures["poll"], figures["peer_poll"] = map(medians, zip(*pairs))
-            figures["peak"] = peak_mib_while_scraped(exporter, own)
-
-            exporter.reload({"collectors": {"fabric": NEVER_AGAIN}})
-            metrics = exporter.scrape()
-            figures["ports"], figures["series"] = metrics.value("infiniband_fabric_ports_read"), len(metrics)
-            for name, gzip in (("plain", False), ("gzip", True)):
-                scrapes = (download(exporter.address, gzip) for _ in range(5 * runs))
-                figures[name] = medians([(seconds, length, time_copy(length)) for seconds, length in scrapes])
-        finally:
-            exporter.stop()
+        figures = time_first_sweeps(fabric, directory / "first") | time_serving(fabric, directory, runs)
+        figures["interfaces"] = Interfaces(
+            directory, ["fabric"], config={"collectors": {"fabric": ON_EVERY_SCRAPE}}, runs=FEWER_RUNS,
+            prefix=fabric.measuring_prefix(directory / "interfaces", ROUND_TRIP_US),
+            shows=b"\ninfiniband_switch_up{", tidy=fabric.forget_clients).measure()
     return figures
 
 
@@ -136,6 +147,8 @@ def comparison(figures):
                 f"{theirs[0] / ours[0]:.1f}", f"{theirs[1] / ours[1]:.1f}")
 
     return [row("steady poll", "ibqueryerrors --load-cache", figures["poll"], figures["peer_poll"]),
+            row("with `always_check_lids`", "ibqueryerrors --load-cache", figures["checked"],
+                figures["peer_poll"]),
             row("discovery and first sweep", "ibqueryerrors", figures["first"], figures["peer_first"])]
 
 
@@ -147,35 +160,44 @@ def serving(figures):
             scrape(*figures["plain"]), scrape(*figures["gzip"]))
 
 
-def growth(small, large):
-    parts = (lambda it: it["ports"], lambda it: it["poll"][0], lambda it: it["poll"][1],
-             lambda it: it["first"][0], lambda it: it["peak"])
-    return [f"{part(large) / part(small):.1f}" for part in parts]
+def print_fake_polls():
+    output = subprocess.check_output([BINARY.parent / "tests" / "fake_polls"], text=True)
+    *sizes, silence = (line.split() for line in output.splitlines())
+    small, large = ([*size, size[2] + size[3]] for size in ([*map(float, words)] for words in sizes))
+    print_table("Our own cost: replies are played back from memory, and each poll begins with cold caches. "
+                "CPU milliseconds, page faults included; the median of 15.",
+                ["Ports", "Series", "Sweep and snapshot", "Text and gzip", "In all"],
+                [*([f"{ports:,.0f}", f"{series:,.0f}", *(f"{1000 * part:.1f}" for part in seconds)]
+                   for ports, series, *seconds in (small, large)),
+                 [f"{more / less:.1f} times" for less, more in zip(small, large)]])
+    print_table("The fake transport in real time, 24,000 ports, default timeouts and retries.",
+                ["Sweep, seconds", "With 5% of the nodes silent"], [silence])
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runs", type=int, default=5)
-    parser.add_argument("--sizes", nargs="+", default=["medium", "large"])
+    parser.add_argument("--sizes", nargs="+", default=["small", "medium", "large"])
     options = parser.parse_args()
     subprocess.run([ROOT / "scripts" / "build", "-DBUILD_TESTING=ON", "mad_delay", "fake_polls"],
                    check=True, stdout=subprocess.DEVNULL)
     with tempfile.TemporaryDirectory() as directory:
-        results = [measure(size, options.runs, Path(directory)) for size in options.sizes]
+        results = [measure(size, options.runs, Path(directory) / size) for size in options.sizes]
 
     print_table(f"Simulated: ibsim with a round trip of {ROUND_TRIP_US} µs added on both sides, 64 MADs and "
-                f"2 SMPs in flight, rendering included, medians of {options.runs} alternating runs. "
-                "Costs are wall seconds / CPU seconds / MADs.",
+                f"2 SMPs in flight, rendering included, medians of {options.runs} alternating runs (the "
+                f"steady poll) or {FEWER_RUNS}. Costs are wall seconds / CPU seconds / MADs.",
                 ["Ports", "Work", "rdma-exporter", "Peer", "Peer's cost", "Times faster", "Times less CPU"],
                 [row for figures in results for row in comparison(figures)])
     print_table("Simulated. The peak is taken over several polls while two clients scrape without pause. "
                 "A copy is the same number of bytes from a bare socket on loopback.",
                 ["Ports", "Series", "Peak MiB", "Plain scrape", "gzip scrape"], map(serving, results))
-    print_table(f"Simulated. Growth from the {options.sizes[0]} to the {options.sizes[-1]} fabric.",
-                ["Ports", "Poll", "Poll's CPU", "`once`", "Peak memory"], [growth(results[0], results[-1])])
-    print_table("Simulated: the fake transport in real time, 24,000 ports, default timeouts and retries.",
-                ["Sweep, seconds", "With 5% of the nodes silent"],
-                [subprocess.check_output([BINARY.parent / "tests" / "fake_polls"], text=True).split()[-2:]])
+    print_table(f"Simulated; wall / CPU milliseconds, the median of {FEWER_RUNS}. Each scrape sweeps. The "
+                "start does not wait for the first walk; `once` and `doctor` do.",
+                ["Ports", *results[0]["interfaces"]],
+                [[f"{figures['ports']:,}", *(f"{wall:.1f} / {cpu:.1f}" for wall, cpu in
+                                             figures["interfaces"].values())] for figures in results])
+    print_fake_polls()
 
 
 if __name__ == "__main__":

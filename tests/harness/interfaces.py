@@ -32,11 +32,16 @@ def _soon(check):
 
 
 class Interfaces:
-    """`collectors` poll at each scrape, and no others run. The rest is as for Exporter."""
+    """`collectors` poll at each scrape, and no others run. A scrape counts once it `shows` those bytes.
 
-    def __init__(self, directory, collectors, *flags, config=None, runs=5, machine=ThisMachine(), prefix=()):
+    `tidy` is called before the runs of each command. The rest is as for Exporter.
+    """
+
+    def __init__(self, directory, collectors, *flags, config=None, runs=5, machine=ThisMachine(), prefix=(),
+                 shows=b"", tidy=lambda: None):
         directory.mkdir(parents=True, exist_ok=True)
         self._directory, self._runs, self._machine, self._prefix = directory, runs, machine, prefix
+        self._shows, self._tidy = shows, tidy
         self._flags = ["--collector.disable-defaults", *flags]
         config = config or {}
         eager = {name: {"enabled": True, "interval": "1h", "min_interval": "0s",
@@ -66,6 +71,8 @@ class Interfaces:
 
     def _median(self, pid, act, counts=lambda result: True, shortest_pause=0.2):
         """Of the runs of `act` whose result `counts`. The first is a warm-up."""
+        if pid == 0:
+            self._tidy()
         costs, pause, deadline = [], 0, time.monotonic() + 900
         while len(costs) <= self._runs:
             assert time.monotonic() < deadline
@@ -94,7 +101,7 @@ class Interfaces:
             assert not re.search(rb"\nrdma_scrape_collector_(success|present)\S* 0", text), "nothing was read"
             times, known = _POLLED_AT.findall(text), len(polls)
             polls.update(times)
-            return len(polls) == known + len(times) > known
+            return len(polls) == known + len(times) > known and self._shows in text
 
         return self._median(exporter.process.pid, scrape, is_fresh)
 
