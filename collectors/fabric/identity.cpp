@@ -37,7 +37,7 @@ void settle(Agent& agent, const umad::NodeInfo& info) {
 Result<void> check(std::vector<Agent*> agents, umad::Engine& engine, TimePoint now,
                    const umad::Supervisor& supervisor) {
   for (Agent* agent : agents) agent->identity = Identity::kInDoubt;
-  std::ranges::stable_sort(agents, {}, &Agent::ignored_check_at);
+  std::ranges::sort(agents, {}, [](const Agent* agent) { return std::pair{agent->ignored_check_at, agent}; });
   std::size_t answered = 0;
   const auto on_reply = [&](umad::Engine::Target /*target*/, const umad::Reply& reply) {
     if (reply.verdict != umad::Verdict::kAnswered) return;
