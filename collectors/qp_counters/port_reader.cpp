@@ -34,7 +34,8 @@ Result<void> PortReader::read(host::Port& port, netlink::Session& session, const
   // The port before the sets, so that a race can only understate the remainder.
   const bool binds = mode_.kind != Kind::kNone;
   const host::DriverReading& reading = port.driver_counters.last();
-  if (binds && (!remainder_ || reading.taken < poll.now - kOldestPortReading))
+  const bool must_know_driver = binds || poll.purpose == Purpose::kOnce;  // its counters' names tell
+  if (must_know_driver && (!remainder_ || reading.taken < poll.now - kOldestPortReading))
     port.driver_counters.read(session, poll.now);
   auto listing = netlink::read_sets(session, address_, tracker_.ids());
   if (!listing) return tl::unexpected{listing.error()};

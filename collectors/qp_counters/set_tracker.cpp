@@ -14,10 +14,15 @@ bool share_a_qp(const CounterSet& a, const CounterSet& b) {
   return std::ranges::any_of(a.qps, [&](std::uint32_t qp) { return std::ranges::binary_search(b.qps, qp); });
 }
 
+// A set is listed without QPs in the moment in which it ends.
+bool has_other_qps(const CounterSet& before, const CounterSet& after) {
+  return !after.qps.empty() && !share_a_qp(before, after);
+}
+
 // The kernel leaves the thread out once it has exited.
 bool could_be_same(const CounterSet& before, const CounterSet& after) {
-  if (before.made_in != after.made_in || before.qp_type != after.qp_type) return false;
-  return before.thread == after.thread || (!after.thread && share_a_qp(before, after));
+  return before.made_in == after.made_in && before.qp_type == after.qp_type &&
+         (before.thread == after.thread || !after.thread);
 }
 
 std::optional<std::uint64_t> earlier_value(const CounterSet& before, const CounterSet& after, std::size_t i) {
@@ -50,7 +55,8 @@ bool measure(const CounterSet& before, const CounterSet& after, const host::Driv
 void SetTracker::forget_ended(const netlink::SetListing& listing, const Poll& poll) {
   for (const CounterSet& reading : listing.sets) {
     const auto known = sets_.find(reading.id);
-    if (known == sets_.end() || !known->second.owner || share_a_qp(known->second.reading, reading)) continue;
+    if (known == sets_.end() || !known->second.owner || !has_other_qps(known->second.reading, reading))
+      continue;
     if (host::has_ended(*known->second.owner, poll)) sets_.erase(known);
   }
 }
@@ -76,7 +82,9 @@ void SetTracker::update(netlink::SetListing listing, const host::Driver& driver,
     const bool is_same = before != known.end() && could_be_same(before->second.reading, reading) &&
                          (was_unreadable || measure(before->second.reading, reading, driver, columns, rises));
     if (is_same) {
-      set = std::move(before->second);
+      // With neither thread nor QP to go by it may be a new set: the rise is safe to count, but whose is it?
+      const CounterSet& last = before->second.reading;
+      if (last.thread == reading.thread || !has_other_qps(last, reading)) set = std::move(before->second);
     } else {
       const bool from_zero = counts_new_sets && !was_unreadable;
       for (std::size_t i = 0; i < rises.size(); ++i)

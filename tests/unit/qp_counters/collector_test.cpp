@@ -89,6 +89,24 @@ TEST_F(QpCountersTest, AWrapWhileAllQpsChangeCountsNothingTwice) {
   EXPECT_EQ(poll().series.at(kOfJob), 5001);
 }
 
+TEST_F(QpCountersTest, AnEndingSetThatIsListedWithoutQpsAndThreadCountsNothingTwice) {
+  sets[1] = {7, {10}, {{"out_of_buffer", 5000}}};
+  poll();
+  std::filesystem::remove_all(tree.path("proc/7"));
+  sets[1] = {std::nullopt, {}, {{"out_of_buffer", 5001}}};
+  EXPECT_EQ(poll().series.at(kOfJob), 5001);
+}
+
+TEST_F(QpCountersTest, ASetThatLosesItsThreadAndAllItsQpsAtOnceGivesOnlyItsRiseAndToNoFormerOwner) {
+  sets[1] = {7, {10}, {{"out_of_buffer", 5000}}};
+  poll();
+  sets[1] = {std::nullopt, {11}, {{"out_of_buffer", 5001}}};
+  poll();
+  const auto series = poll().series;
+  EXPECT_EQ(series.at(kOfJob), 5000);
+  EXPECT_EQ(series.at("rdma_qp_out_of_buffer_total{qp_type=any,comm=[unknown]}"), 1);
+}
+
 TEST_F(QpCountersTest, ATotalThatWasSeenNeverShowsZeroAgain) {
   sets[1] = {7, {10}, {{"out_of_buffer", 3}}};
   poll();
