@@ -60,7 +60,11 @@ class ProgressCheck final : public YAML::EventHandler {
 
 // yaml-cpp takes a lone CR for no line break, so a comment would swallow the settings after it.
 std::string with_line_feeds(std::string text) {
-  if (text.find('\0') != std::string::npos) return text;  // UTF-16, whose bytes are not characters
+  const auto has = [&](char byte) { return text.find(byte) != std::string::npos; };
+  if (has('\0')) {  // UTF-16, whose bytes are not characters
+    if (has('\r') && !has('\n')) throw Refusal{YAML::Mark{}, "UTF-16 with CR line ends; save it as UTF-8"};
+    return text;
+  }
   for (auto at = text.find('\r'); at != std::string::npos; at = text.find('\r', at + 1)) {
     if (text[at + 1] != '\n') text[at] = '\n';
   }

@@ -62,6 +62,7 @@ def test_a_file_that_says_nothing_is_valid(check, text):
     ("devices:\n\texclude: [a]\n", 2, ["tab"]),
     ("devices: {}\n---\ncollectors: {}\n", 3, ["second document"]),
     ("- devices\n", 1, ["list"]),
+    ("# a comment\rdevices: {}\r".encode("utf-16"), 1, ["UTF-8"]),
 ])
 def test_a_wrong_file_is_refused_with_its_line_and_cause(check, text, line, words):
     result = check(text)
