@@ -85,6 +85,9 @@ class Rxe:
     def limit_sets(self, count):
         self._command("max_sets", count)
 
+    def claim_max_srq(self, number):
+        self._command("max_srq", number)
+
     def queries(self):
         """How often the driver has been asked, by query: "port", "set", "qp", "link" and "context"."""
         return {query: int(count) for query, count in self._state("queries")}

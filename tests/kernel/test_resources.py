@@ -44,6 +44,12 @@ def test_maxima_equal_ibv_devinfos_and_leave_no_context_behind(guest, start):
     assert metrics.value("rdma_resources", kind="ctx") == 0
 
 
+def test_a_maximum_that_makes_no_sense_is_absent(guest, start):
+    guest.add_rxe().claim_max_srq(-1)
+    metrics = start(config=EAGER).fresh("resources")
+    assert set(metrics.by("kind", "rdma_resources_max")) == {"pd", "cq", "qp", "mr"}
+
+
 def test_without_the_verbs_device_only_the_maxima_are_missing(guest, start):
     guest.add_rxe().hold("-c", "job")
     no_device = ["unshare", "--mount", "sh", "-c", 'mount -t tmpfs none /dev/infiniband && exec "$0" "$@"']

@@ -5,6 +5,7 @@
 // Commands written to /proc/lab_counters, where SET is a set's id, or 0 for the port itself:
 //   DEVICE add SET COUNTER AMOUNT     DEVICE flow SET COUNTER PER_SECOND     DEVICE max_sets COUNT
 //   DEVICE fail QUERY 0|1             DEVICE delay QUERY MILLISECONDS        (-1 hangs until it is changed)
+//   DEVICE max_srq NUMBER
 // Reading it gives "DEVICE queries QUERY COUNT" and "DEVICE set SET THREAD QP_TYPE" lines.
 // A QUERY is port, set, qp, link or context; each stands for a firmware command on real hardware.
 #include <linux/delay.h>
@@ -236,6 +237,10 @@ static int obey(struct lab_device* lab, const char* command) {
   int number;
   if (sscanf(command, "max_sets %d", &number) == 1) {
     lab->max_sets = clamp(number, 0, MAX_SET_ID);
+    return 0;
+  }
+  if (sscanf(command, "max_srq %d", &number) == 1) {
+    lab->ib->attrs.max_srq = number;
     return 0;
   }
   bool fail = sscanf(command, "fail %7s %d", name, &number) == 2;
