@@ -40,6 +40,7 @@ struct Agent {
   TimePoint ignored_check_at = kNever;  // unless it answered the last request for its GUID
   std::vector<AgentPort> ports{};
 
+  [[nodiscard]] bool is_switch() const { return id.port == 0; }
   [[nodiscard]] bool was_heard() const;  // in the present sweep
   // An agent may refuse a Set, drop it for want of a key, or answer and do nothing.
   [[nodiscard]] bool refuses_clears() const { return fruitless_clears >= 3; }

@@ -66,6 +66,7 @@ class Sweep {
 
   Result<void> read() {
     for (Agent& agent : agents_) {
+      agent.identity = Identity::kAssumed;
       for (AgentPort& port : agent.ports) port.reading = {};
       // Whatever was away may be back with other firmware.
       if (agent.status != Status::kUp) {
@@ -101,6 +102,9 @@ class Sweep {
       ask_for_counters(target, agent);
     } else if (reply.verdict == Verdict::kAnswered) {
       agent.layout->decode(attribute, reply.payload, port_of(reply.query).reading);
+      // An adapter in the place of a switch would answer for all its ports, without naming them.
+      if (agent.is_switch() && umad::selected_port(reply.payload) != reply.query.port)
+        agent.identity = Identity::kInDoubt;
     } else if (reply.verdict == Verdict::kUnsupported && agent.status != Status::kUp &&
                std::ranges::count(agent.layout->attributes(), attribute) != 0) {
       // Only on first acquaintance: a counter that changed its width later would seem to have been cleared.
@@ -113,7 +117,6 @@ class Sweep {
   // Prometheus would count the whole next value again.
   Result<void> read_surprises_again() {
     for (Agent& agent : agents_) {
-      agent.identity = Identity::kAssumed;
       if (!agent.was_heard()) continue;
       // A shard cannot count on seeing the other node of a swapped pair, whose counters fall if these rise.
       bool doubt = agent.status != Status::kUp || settings_.always_check_lids || settings_.shard.count > 1;

@@ -46,12 +46,15 @@ void split_at_gaps(Group& group, std::size_t sum, std::vector<Group>& parts) {
   }
 }
 
-// Between agents with other ports, a reading at the wrong LID lacks a port or finds it unused.
+// Between switches with other ports, a reading at the wrong LID lacks a port or finds it unused. Adapters are
+// all alike, as they may answer for the port that was reached, whichever was asked for.
 std::vector<Group> group_by_ports(const std::vector<Step>& steps) {
   std::unordered_map<std::bitset<256>, Group> by_ports;
   for (const Step& step : steps) {
     std::bitset<256> ports;
-    for (const AgentPort& port : step.agent->ports) ports.set(port.number);
+    if (step.agent->is_switch()) {
+      for (const AgentPort& port : step.agent->ports) ports.set(port.number);
+    }
     by_ports[ports].push_back(&step);
   }
   std::vector<Group> groups;

@@ -94,9 +94,11 @@ std::uint16_t answer_performance(FakeNode& node, Mad& mad, Attribute attribute, 
     put(mad, 59, 5, 18);  // RespTimeValue, which shares the word
     return 0;
   }
-  const std::size_t port = get_bits(mad, kPayload + 8, 8);
-  if (node.is_switch() ? port >= node.ports.size() : port != entry_port) return kBadValue;
+  // Like mlx5's, an adapter answers for the port that was reached, and does not name it.
+  const std::size_t port = node.is_switch() ? get_bits(mad, kPayload + 8, 8) : entry_port;
+  if (port >= node.ports.size()) return kBadValue;
   answer_counters(mad, attribute, node.ports[port]);
+  if (!node.is_switch()) put_bits(mad, kPayload + 8, 8, 0);
   return 0;
 }
 

@@ -88,13 +88,15 @@ Verdict judge(const Mad& reply, MadClass mad_class, const Query& query) {
   if (field<Attribute>(reply, IB_MAD_ATTRID_F) != query.attribute) return Verdict::kMalformed;
   auto port = field<std::uint8_t>(reply, IB_MAD_ATTRMOD_F);
   if (selects_port(mad_class, query)) {
-    port = field<std::uint8_t>(payload_of(reply), IB_PC_PORT_SELECT_F);
-    if (port == 0) port = query.port;  // neither OpenSM nor libibmad looks here, so an agent may leave it out
+    port = selected_port(payload_of(reply));
+    if (port == 0) port = query.port;
   }
   return port == query.port ? Verdict::kAnswered : Verdict::kMalformed;
 }
 
 Payload payload_of(const Mad& reply) { return std::span{reply}.subspan<kPayloadOffset>(); }
+
+std::uint8_t selected_port(Payload counters) { return field<std::uint8_t>(counters, IB_PC_PORT_SELECT_F); }
 
 Address redirection(const Mad& reply) {
   const Payload info = payload_of(reply);

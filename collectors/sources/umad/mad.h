@@ -76,6 +76,8 @@ enum class Verdict {
 [[nodiscard]] std::uint32_t transaction_of(const Mad& mad);
 [[nodiscard]] Verdict judge(const Mad& reply, MadClass mad_class, const Query& query);
 [[nodiscard]] Payload payload_of(const Mad& reply);
+// The port that a reply of performance management names, or 0: mlx5 and mlx4 adapters leave it out.
+[[nodiscard]] std::uint8_t selected_port(Payload counters);
 // Where a reply judged kRedirected sends us.
 [[nodiscard]] Address redirection(const Mad& reply);
 

@@ -51,6 +51,25 @@ TEST_F(Identity, SwappedLidsPutNoCountOnTheWrongPort) {
   EXPECT_EQ(of("host5", "port_clears_total", 1), std::nullopt);
 }
 
+TEST_F(Identity, AdaptersOnDifferentPortNumbersCanBeTwinsToo) {
+  FakeNode& leaf = fabric.add(umad::NodeType::kSwitch, "leaf3", 3);
+  FakeNode& first = fabric.add(umad::NodeType::kAdapter, "first", 1);
+  FakeNode& second = fabric.add(umad::NodeType::kAdapter, "second", 2);
+  FakeFabric::link(leaf, 3, fabric["leaf2"], 6);
+  FakeFabric::link(leaf, 1, first, 1);
+  FakeFabric::link(leaf, 2, second, 2);
+  second.ports[2].lid = 99;
+  first.counter(1, kRcvPkts) = 1000;
+  second.counter(2, kRcvPkts) = 1100;
+  start();
+  std::swap(first.ports[1].lid, second.ports[2].lid);
+  first.counter(1, kRcvPkts) = 1200;
+  second.counter(2, kRcvPkts) = 900'000;
+  poll();
+  EXPECT_EQ(of("first", "port_receive_packets_total", 1), std::nullopt);
+  EXPECT_EQ(value("fabric_lid_mismatches_total"), 2);
+}
+
 TEST_F(Identity, AnErrorIsNotBlamedOnAnIdenticalTwin) {
   start();
   swap_lids("host2", "host5");
