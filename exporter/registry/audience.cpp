@@ -22,8 +22,11 @@ void Audience::record(const Scraper& scraper, TimePoint scraped) {
 
 void Audience::note_visit(const Identity& identity, TimePoint scraped) {
   if (scrapers_.size() >= kMaxScrapers && !scrapers_.contains(identity)) {
-    scrapers_.erase(std::ranges::min_element(scrapers_, {}, [](const auto& known) {
-      return std::max(known.second.regular_until, known.second.last);
+    // Passing connections go first, or a crowd of them could push out a name between its first two visits.
+    scrapers_.erase(std::ranges::min_element(scrapers_, {}, [&](const auto& known) {
+      const auto& [who, visits] = known;
+      const bool is_passing = who.second != 0 && visits.regular_until <= scraped;
+      return std::pair{!is_passing, std::max(visits.regular_until, visits.last)};
     }));
   }
   Visits& known = scrapers_[identity];

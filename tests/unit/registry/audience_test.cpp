@@ -47,6 +47,7 @@ TEST(Audience, ACrowdOfPassersByNeitherDisplacesARegularScraperNorKeepsOneOut) {
   };
   crowd(kStart);
   audience.record({"a", true, ++connection}, kStart + 1s);
+  crowd(kStart + 5s);
   audience.record({"a", true, ++connection}, kStart + 16s);
   crowd(kStart + 20s);
   EXPECT_EQ(audience.reached_all(kStart + 21s), kStart + 16s);
