@@ -37,7 +37,7 @@ std::optional<std::uint64_t> earlier_value(const CounterSet& before, const Count
 // Fills in `rises`, whose columns are set. False if a fall shows that `after` is a new set.
 bool measure(const CounterSet& before, const CounterSet& after, const host::Driver& driver,
              const Columns& columns, std::vector<Rise>& rises) {
-  const bool continues = share_a_qp(before, after);
+  const bool continues = !has_other_qps(before, after);
   for (std::size_t i = 0; i < rises.size(); ++i) {
     const Column& column = columns[rises[i].column];
     const std::uint64_t value = after.counters.values[i];

@@ -134,6 +134,7 @@ TEST(SetTracker, AnIonicSetThatFallsAsAQpLeavesCountsNothingTwice) {
   EXPECT_EQ(rise({1, 2}, 100), 0);
   EXPECT_EQ(rise({1}, 60), 0);
   EXPECT_EQ(rise({1}, 65), 5);
+  EXPECT_EQ(rise({}, 40), 0);
 }
 
 }  // namespace
