@@ -12,7 +12,7 @@ std::string Device::title() const {
 
 bool Device::is_gone() const {
   if (!identity_.kernel) return !sysfs::exists(identity_.path);
-  // Netlink loses a device first; sysfs keeps it until its last user has let go.
+  // Netlink loses a device before sysfs does.
   netlink::Session asking = session();
   const auto found = netlink::find_device(asking, identity_.kernel->index);
   if (!found) return identity_.space && !netns::is_reachable(*identity_.space);

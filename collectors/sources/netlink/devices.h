@@ -19,7 +19,7 @@ struct DeviceEntry {
   std::string protocol;  // of the first port: ib, roce, iw, opa or usnic
 };
 
-// Empty once the kernel has begun to remove the device, or has moved it to another namespace.
+// Empty once the kernel has moved the device to another namespace, or has taken it from all its users.
 [[nodiscard]] Result<std::optional<DeviceEntry>> find_device(Session& session, std::uint32_t index);
 // By index. A dump skips a device when an earlier one goes, so each of `expected` that it lacks is asked for.
 [[nodiscard]] Result<std::vector<DeviceEntry>> list_devices(Session& session,
