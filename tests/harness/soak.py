@@ -66,7 +66,8 @@ class Soak:
         third = len(usage) // 3
         allowances = {"Threads": 1, "descriptors": 4}
         if not re.search("lib[at]san", self._read(f"/proc/{self._exporter.process.pid}/maps")):
-            allowances["RssAnon"] = 512  # KiB. A sanitizer holds on to freed memory.
+            # In KiB: glibc's caches of freed blocks, one a thread, fill slowly. A sanitizer holds on to more.
+            allowances["RssAnon"] = 512
         for name, allowance in allowances.items():
             middle, end = ([entry[name] for entry in part] for part in (usage[third:-third], usage[-third:]))
             assert min(end) <= max(middle[:1 + third // 4]) + allowance, f"{name} grows: {middle + end}"
