@@ -32,8 +32,7 @@ std::string key_of(const host::Netdev& netdev) {
 
 std::vector<PhysicalPort> ports_of(const host::Identity& device, std::set<std::string>& taken) {
   std::vector<PhysicalPort> found;
-  for (const sysfs::Entry& entry :
-       sysfs::list(device.path + "/ports").value_or(std::vector<sysfs::Entry>{})) {
+  for (const sysfs::Entry& entry : sysfs::entries_of(device.path + "/ports")) {
     const auto number = parse_number<std::uint32_t>(entry.name);
     const std::string named = number ? netdev_of(device.path + "/ports/" + entry.name) : "";
     if (named.empty()) continue;

@@ -30,10 +30,6 @@ Result<std::uint64_t> inode_of(const std::string& path) {
   return status_of(path).map([](const struct stat& status) { return std::uint64_t{status.st_ino}; });
 }
 
-std::vector<sysfs::Entry> entries_of(const std::string& folder) {
-  return sysfs::list(folder).value_or(std::vector<sysfs::Entry>{});
-}
-
 Result<void> enter(const Namespace& space) {
   const UniqueFd file{::open(space.path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)};
   struct stat status{};
@@ -47,7 +43,7 @@ Result<void> enter(const Namespace& space) {
 
 std::map<std::uint64_t, Namespace> find_others(const config::Paths& paths) {
   std::vector<std::uint32_t> pids;
-  for (const sysfs::Entry& entry : entries_of(paths.procfs)) {
+  for (const sysfs::Entry& entry : sysfs::entries_of(paths.procfs)) {
     if (const auto pid = parse_number<std::uint32_t>(entry.name)) pids.push_back(*pid);
   }
   std::ranges::sort(pids);  // a pod's first process lives as long as the pod
@@ -61,7 +57,7 @@ std::map<std::uint64_t, Namespace> find_others(const config::Paths& paths) {
     if (Namespace* space = note(fmt::format("{}/{}/ns/net", paths.procfs, pid))) space->pids.push_back(pid);
   }
   const std::string named = paths.rootfs + "/run/netns/";
-  for (const sysfs::Entry& entry : entries_of(named)) note(named + entry.name);
+  for (const sysfs::Entry& entry : sysfs::entries_of(named)) note(named + entry.name);
   found.erase(own().inode);
   return found;
 }

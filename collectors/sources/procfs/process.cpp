@@ -48,7 +48,7 @@ std::optional<Placement> read_placement(const std::string& procfs, std::uint32_t
 }
 
 std::optional<std::string> find_slurm_job_id(const std::string& procfs, const std::string& job_cgroup) {
-  for (const sysfs::Entry& step : sysfs::list(job_cgroup).value_or(std::vector<sysfs::Entry>{})) {
+  for (const sysfs::Entry& step : sysfs::entries_of(job_cgroup)) {
     if (!step.name.starts_with("step_")) continue;
     const std::string pids =
         sysfs::read_text(fmt::format("{}/{}/slurm/cgroup.procs", job_cgroup, step.name)).value_or("");

@@ -30,6 +30,10 @@ Result<std::vector<Entry>> list(const std::string& folder) {
   return entries;
 }
 
+std::vector<Entry> entries_of(const std::string& folder) {
+  return list(folder).value_or(std::vector<Entry>{});
+}
+
 Result<std::string> read_text(const std::string& path) {
   constexpr std::size_t kLimit = 1 << 20;
   const UniqueFd file{::open(path.c_str(), O_RDONLY | O_CLOEXEC)};

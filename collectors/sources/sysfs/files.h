@@ -18,6 +18,8 @@ struct Entry {
 
 // In order of name, without hidden entries.
 [[nodiscard]] Result<std::vector<Entry>> list(const std::string& folder);
+// The same, but none if the folder cannot be listed.
+[[nodiscard]] std::vector<Entry> entries_of(const std::string& folder);
 // Without the white space around it. Only the first MiB is read.
 [[nodiscard]] Result<std::string> read_text(const std::string& path);
 [[nodiscard]] bool exists(const std::string& path);

@@ -18,10 +18,6 @@ constexpr unsigned kStateDown = 1;
 constexpr unsigned kStateActive = 4;
 constexpr unsigned kFullMember = 0x8000;
 
-std::vector<sysfs::Entry> entries(const std::string& folder) {
-  return sysfs::list(folder).value_or(std::vector<sysfs::Entry>{});
-}
-
 std::optional<std::uint16_t> read_hex(const std::string& path) {
   return config::parse_hex<std::uint16_t>(sysfs::read_text(path).value_or(""));
 }
@@ -46,13 +42,13 @@ struct Candidate {
 std::vector<Candidate> list_candidates(const config::Settings& settings, const config::PortName& wanted) {
   std::vector<Candidate> candidates;
   const std::string devices = settings.paths.sysfs + "/class/infiniband/";
-  for (const auto& [device, inode] : entries(devices)) {
+  for (const auto& [device, inode] : sysfs::entries_of(devices)) {
     if (!settings.devices.selects(device) || (!wanted.device.empty() && device != wanted.device)) continue;
     const std::string path = devices + device;
     // Omni-Path gives its link layer as InfiniBand, but has other management datagrams.
     if (sysfs::link_name(path + "/device/driver") == "hfi1") continue;
     const bool virtual_function = sysfs::exists(path + "/device/physfn");
-    for (const sysfs::Entry& entry : entries(path + "/ports")) {
+    for (const sysfs::Entry& entry : sysfs::entries_of(path + "/ports")) {
       const auto port = config::parse_number<std::uint8_t>(entry.name);
       if (!port || (wanted.port && port != wanted.port)) continue;
       std::string folder = fmt::format("{}/ports/{}/", path, entry.name);
