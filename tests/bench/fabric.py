@@ -15,7 +15,7 @@ from harness import ROOT
 from harness.exporter import BINARY, Exporter
 from harness.fabric import Fabric, read_mads
 from harness.interfaces import Interfaces
-from harness.measure import cpu_seconds, print_table
+from harness.measure import cpu_seconds, print_table, resident_mib
 from harness.waiting import eventually
 
 ROUND_TRIP_US = 200
@@ -88,8 +88,7 @@ def peak_mib_while_scraped(exporter, counts, polls=3):
     enough = sum(read_mads(counts)) + (polls + 1) * time_poll(exporter, counts)[2]
     with ThreadPoolExecutor() as pool:
         list(pool.map(scrape, (False, True)))
-    status = Path(f"/proc/{exporter.process.pid}/status").read_text()
-    return int(status.split("VmHWM:")[1].split()[0]) / 1024
+    return resident_mib(exporter.process.pid, peak=True)
 
 
 def medians(runs):

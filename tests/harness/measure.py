@@ -19,8 +19,9 @@ def cpu_seconds(pid):
     return time.clock_gettime(clock.value)
 
 
-def resident_mib(pid):
-    return int(re.search(r"VmRSS:\s*(\d+) kB", Path(f"/proc/{pid}/status").read_text())[1]) / 1024
+def resident_mib(pid, peak=False):
+    field = "VmHWM" if peak else "VmRSS"
+    return int(re.search(rf"{field}:\s*(\d+) kB", Path(f"/proc/{pid}/status").read_text())[1]) / 1024
 
 
 def print_table(method, header, rows):
